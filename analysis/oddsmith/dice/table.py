@@ -115,7 +115,9 @@ class Check(_PerTrial):
             row = faces.searchsorted(self.threshold).clip(0, len(faces) - 1)
             row = np.where(faces[row] == self.threshold, row, len(faces))
         else:
-            row = faces.searchsorted(self.threshold, "left" if self.sign in ("<", ">=") else "right")
+            row = faces.searchsorted(
+                self.threshold, "left" if self.sign in ("<", ">=") else "right"
+            )
         return Pick(_checks_of(self.die, self.sign), row)
 
     def times(self, count: Any) -> Pick:

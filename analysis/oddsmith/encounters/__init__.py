@@ -1,0 +1,1 @@
+"""Fights and sieges, made by calling the rules' mechanics."""

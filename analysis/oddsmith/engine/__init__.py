@@ -1,0 +1,1 @@
+"""Rules, the rulebook, and the evaluators that run them. Nothing here knows a game."""

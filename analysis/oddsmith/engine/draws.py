@@ -1,0 +1,96 @@
+"""Turning random bits into faces. No face is rounded away: a tie draws more bits."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from oddsmith.dice import Die, Table
+from oddsmith.engine.roll import Array
+
+_UNDECIDED = np.iinfo(np.int32).min
+
+
+def pieces(random: np.random.Generator, n: int, kind: Any) -> Array:
+    """`n` random numbers of a narrow unsigned type, cut from whole 64-bit words."""
+    per_word = 8 // np.dtype(kind).itemsize
+    return random.bit_generator.random_raw(-(-n // per_word)).view(kind)[:n]
+
+
+def draw(random: np.random.Generator, die: Die, n: int) -> Array:
+    if len(die) == 1:
+        return np.full(n, die.low, bool if die.is_flag else np.int32)
+    if len(die) == 2:
+        higher = _flags(random, float(die.odds[1]), n)
+        return higher if die.is_flag else higher * np.int32(die.high - die.low) + np.int32(die.low)
+    if _is_plain(die):
+        return _plain(random, die, n)
+    return draw_rows(random, Table((die,)), None, n)
+
+
+def draw_rows(random: np.random.Generator, table: Table, rows: Array | None, n: int) -> Array:
+    bits = pieces(random, n, np.uint16)
+    return guide(table).faces(rows, bits, lambda tied: random.random(len(tied)))
+
+
+def _flags(random: np.random.Generator, chance: float, n: int) -> Array:
+    bits = pieces(random, n, np.uint8)
+    edge = min(int(chance * 256), 255)
+    flags = bits < edge
+    if rest := chance * 256 - edge:
+        tied = (bits == edge).nonzero()[0]
+        flags[tied] = random.random(len(tied)) < rest
+    return flags
+
+
+@lru_cache(maxsize=1024)
+def _is_plain(die: Die) -> bool:
+    return die.high - die.low == len(die) - 1 < 256 and bool((die.odds == die.odds[0]).all())
+
+
+def _plain(random: np.random.Generator, die: Die, n: int) -> Array:
+    """Equal, consecutive faces come from one division; the uneven remainder is drawn again."""
+    sides = len(die)
+    kind = np.uint8 if 256 % sides == 0 else np.uint16
+    faces = pieces(random, n, kind) // kind((np.iinfo(kind).max + 1) // sides)
+    if 256 % sides:
+        spare = (faces >= sides).nonzero()[0]
+        faces[spare] = random.random(len(spare)) * sides
+    wide = faces.astype(np.int32)
+    wide += die.low
+    return wide
+
+
+class Guide:
+    """The inverse CDF of each row of a table, looked up by the top bits of a draw."""
+
+    def __init__(self, table: Table) -> None:
+        rows, self._table = len(table), table
+        self._bits = 14 if rows == 1 else 12 if rows <= 256 else 10
+        cells = 1 << self._bits
+        cumulative = table.odds.cumsum(axis=1).clip(0, 1)
+        cumulative[np.arange(table.odds.shape[1]) >= table.sizes[:, None] - 1] = 1
+        # Complex numbers sort by row, then by cumulative odds, at full precision.
+        self._edges = (np.arange(rows)[:, None] + 1j * cumulative).ravel()
+        ends = cumulative * cells
+        widths = np.diff(np.ceil(ends).astype(np.intp), axis=1, prepend=0)
+        self._cells = table.faces.ravel().repeat(widths.ravel())
+        row, face = (ends % 1 > 0).nonzero()
+        self._cells[row * cells + ends[row, face].astype(np.intp)] = _UNDECIDED
+
+    def faces(self, rows: Array | None, bits: Array, more: Callable[[Array], Array]) -> Array:
+        """A face for each 16-bit draw. `more` gives the tied draws a further fraction each."""
+        cell = bits >> np.uint16(16 - self._bits)
+        if rows is not None:
+            cell = cell + (rows.astype(np.int32, copy=False) << self._bits)
+        faces = self._cells.take(cell, mode="wrap")
+        tied = (faces == _UNDECIDED).nonzero()[0]
+        if len(tied):
+            share = np.minimum((bits.take(tied) + more(tied)) / 65536, 1 - 2.0**-53)
+            point = 1j * share if rows is None else rows.take(tied) + 1j * share
+            faces[tied] = self._table.faces.take(self._edges.searchsorted(point, "right"))
+        return faces.astype(bool) if self._table.is_flag else faces
+
+
+guide = lru_cache(maxsize=128)(Guide)

@@ -1,0 +1,130 @@
+"""Running a rule to a tally: exactly, or by sampling in blocks of flat memory."""
+
+from collections.abc import Iterator
+from functools import cache, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from oddsmith.engine.blame import blaming
+from oddsmith.engine.branching import Enumerator, GroupedSampler, Unplayed
+from oddsmith.engine.parallel import run_jobs
+from oddsmith.engine.play import START, Step, play
+from oddsmith.engine.rule import Rule
+from oddsmith.engine.sampler import Sampler, generator
+from oddsmith.engine.state import Batch, arrays_of, mapped
+from oddsmith.engine.tally import Question, Tally, tallied
+from oddsmith.errors import BadInput
+
+MAX_TRIALS = 10**12
+MAX_SEPARATE_TRIALS = 10**10
+_BLOCK = 2**17
+_BLOCK_VALUES = 2**21
+_MOST_JOBS = 256
+
+
+def enumerate_rule(rule: Rule, question: Question, seconds: float | None = None) -> Tally:
+    """Exact odds. Raises TooLarge past about `seconds` of work."""
+    enumerator = Enumerator(min(seconds or rule.exact_patience, rule.exact_patience))
+    with blaming(type(rule)):
+        tally = tallied(rule, question, [play(rule, enumerator, Batch(None, 1, np.ones(1)))])
+    tally.unfinished = enumerator.unfinished
+    return tally
+
+
+def sample_rule(
+    rule: Rule, question: Question, trials: int, seed: int, *, grouped: bool = True
+) -> Tally:
+    """A tally of `trials` trials. It depends on the seed, and not on who does the work."""
+    counts = np.array([trials])
+    tally, unplayed = Tally(), [Unplayed(None, counts, START, [])]
+    with blaming(type(rule)):
+        if grouped:
+            sampler = GroupedSampler(generator(seed))
+            tally = tallied(rule, question, [play(rule, sampler, Batch(None, 1, counts))])
+            unplayed = sampler.unplayed
+        for part, groups in enumerate(unplayed):
+            jobs = _jobs(groups, block_size(rule), part)
+            for more in run_jobs(partial(_play_job, rule, question, seed), jobs):
+                tally.absorb(more)
+    return tally
+
+
+class _Opening(Sampler):
+    """Plays no further than the opening, to see how wide the state is."""
+
+    width = 0
+
+    def advance(self, batch: Batch, phase: object, step: Step) -> Batch | None:
+        played = super().advance(batch, phase, step) if step.round == 0 else None  # type: ignore[arg-type]
+        if played:
+            self.width = sum(array.size for array in arrays_of(played.state))
+        return played
+
+
+def block_size(rule: Rule) -> int:
+    """Trials to play at once: many to spread Python's cost, few enough to stay in cache."""
+    _keep_freed_memory()
+    opening = _Opening(generator(0))
+    play(rule, opening, Batch(None, 1))
+    return int(np.clip(_BLOCK_VALUES // max(opening.width, 1), 2**13, _BLOCK))
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """Freeing one large block makes glibc keep, not unmap, the smaller ones that follow."""
+    np.empty(30 * 2**20, np.uint8)
+
+
+def job_spans(trials: int, block: int) -> list[range]:
+    """The trials, cut into jobs of whole blocks. Each range steps through its blocks."""
+    if trials > MAX_SEPARATE_TRIALS:
+        raise BadInput(
+            f"trials: {trials:,} is past the limit of {MAX_SEPARATE_TRIALS:,} for trials that "
+            "are played one by one. Ask for fewer."
+        )
+    blocks = -(-trials // block)
+    size = block * max(-(-blocks // _MOST_JOBS), min(8, blocks // 8), 1)
+    return [range(first, min(first + size, trials), block) for first in range(0, trials, size)]
+
+
+class _Job(NamedTuple):
+    groups: Unplayed
+    part: int
+    span: range
+
+
+def _jobs(groups: Unplayed, block: int, part: int) -> list[_Job]:
+    ends = groups.counts.cumsum()
+    spans = job_spans(int(ends[-1]), block)
+    return [_Job(_slice(groups, ends, span.start, span.stop), part, span) for span in spans]
+
+
+def _slice(groups: Unplayed, ends: np.ndarray, start: int, stop: int) -> Unplayed:
+    """The groups of the trials from `start` to `stop`; `ends` are their running counts."""
+    rows = slice(int(ends.searchsorted(start, "right")), int(ends.searchsorted(stop)) + 1)
+    counts = np.minimum(ends[rows], stop) - np.maximum(ends[rows] - groups.counts[rows], start)
+    state, rolled = mapped(lambda a: a[..., rows] if a.ndim else a, (groups.state, groups.rolled))
+    return Unplayed(state, counts, groups.step, rolled)
+
+
+def _play_job(rule: Rule, question: Question, seed: int, job: _Job) -> Tally:
+    _keep_freed_memory()
+    with blaming(type(rule)):
+        return tallied(rule, question, _play_blocks(rule, seed, job))
+
+
+def _play_blocks(rule: Rule, seed: int, job: _Job) -> Iterator[Batch | None]:
+    ends = job.groups.counts.cumsum() + job.span.start
+    for start in job.span:
+        stop = min(start + job.span.step, job.span.stop)
+        state, rolled = None, []
+        if job.groups.state is not None or job.groups.rolled:
+            state, rolled = _one_by_one(_slice(job.groups, ends, start, stop))
+        sampler = Sampler(generator(seed, job.part, start // job.span.step), rolled)
+        yield play(rule, sampler, Batch(state, stop - start), job.groups.step)
+
+
+def _one_by_one(groups: Unplayed) -> tuple[object, list[np.ndarray]]:
+    parts = (groups.state, groups.rolled)
+    return mapped(lambda a: a.repeat(groups.counts, -1) if a.ndim else a, parts)

@@ -1,0 +1,97 @@
+"""The order of play, the same under every evaluator."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from oddsmith.engine.roll import Dealer, Roll
+from oddsmith.engine.rule import SAFETY_CAP, Phase, Rule
+from oddsmith.engine.state import Batch, arrays_of, joined, settled
+from oddsmith.errors import BadInput
+
+CLOSING = -1
+
+
+class Step(NamedTuple):
+    round: int
+    phase: int
+
+
+START = Step(0, 0)
+
+
+class Evaluator(Dealer):
+    """Plays phases on batches."""
+
+    def advance(self, batch: Batch, phase: Phase, step: Step) -> Batch | None:
+        """The batch after a phase, or None if this evaluator has no more to do with it."""
+        self.n, self.round = batch.n, step.round
+        state = settled(phase(batch.state, Roll(self)), batch.n, self.whole)
+        return Batch(state, batch.n, batch.weights, batch.ids)
+
+
+def play(rule: Rule, evaluator: Evaluator, trials: Batch, step: Step = START) -> Batch | None:
+    """Play trials to the end from a step. The finished state is (state, rounds played)."""
+    batch: Batch | None = trials
+    if step.round != CLOSING:
+        batch, step = _play_rounds(rule, evaluator, trials, step), Step(CLOSING, 0)
+    for index, phase in list(enumerate(rule.closing()))[step.phase :]:
+        if batch is not None:
+            batch = evaluator.advance(batch, _keeping_rounds(phase), Step(CLOSING, index))
+    return batch
+
+
+def _keeping_rounds(phase: Phase) -> Phase:
+    return lambda ended, roll: (phase(ended[0], roll), ended[1])
+
+
+def _play_rounds(rule: Rule, evaluator: Evaluator, trials: Batch, step: Step) -> Batch | None:
+    opening = (lambda _, roll: rule.start(roll), *rule.opening())
+    phases = rule.phases()
+    last = rule.last_round() if phases else 0
+    watch_overflow = not rule.is_built_in()
+    batch: Batch | None = trials
+    ended: list[Batch] = []
+    number, first = step
+    while batch is not None:
+        if number > SAFETY_CAP:
+            raise BadInput(
+                f"{rule.rule_name()} was still going after {SAFETY_CAP:,} rounds. "
+                "Check its over(), or give it a last_round()."
+            )
+        for index, phase in enumerate((phases if number else opening)[first:], first):
+            batch = batch and evaluator.advance(batch, phase, Step(number, index))
+        if batch is None:
+            break
+        if watch_overflow:
+            _check_headroom(batch.state)
+        over = True if last is not None and number >= last else rule.over(batch.state)
+        done, batch = _parted(batch, over)
+        if done is not None:
+            ended.append(Batch((done.state, evaluator.whole(number)), *done[1:]))
+        number, first = number + 1, 0
+    return joined(ended) if ended else None
+
+
+def _parted(batch: Batch, over: Any) -> tuple[Batch | None, Batch | None]:
+    """The trials that have ended, and those that go on."""
+    over = np.asarray(over)
+    if over.dtype != bool or over.shape not in ((), (batch.n,)):
+        raise BadInput("over() must give a flag for each trial, as in `state.hit_points <= 0`.")
+    ending = np.count_nonzero(over)
+    if ending == 0:
+        return None, batch
+    if ending == over.size:
+        return batch, None
+    return batch.take(over.nonzero()[0]), batch.take((~over).nonzero()[0])
+
+
+def _check_headroom(state: Any) -> None:
+    for array in arrays_of(state):
+        if array.dtype.itemsize >= 4:
+            limit = np.iinfo(array.dtype).max // 2
+            if array.max() > limit or array.min() < -limit:
+                raise BadInput(
+                    f"a value passed {limit:,} and is about to overflow. "
+                    "Cap it with .clip(), or hold it as .astype(np.int64)."
+                )

@@ -1,0 +1,97 @@
+"""The samplers that play one row for each trial."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from oddsmith.dice import Check, Die, Pick, Rollable, Table
+from oddsmith.dice.die import COMPARISONS
+from oddsmith.engine import draws
+from oddsmith.engine.play import Evaluator, Step
+from oddsmith.engine.roll import Array
+from oddsmith.engine.rule import Phase
+from oddsmith.engine.state import Batch
+
+
+def generator(seed: int, *stream: int) -> np.random.Generator:
+    return np.random.Generator(np.random.SFC64(np.random.SeedSequence(seed, spawn_key=stream)))
+
+
+class Sampler(Evaluator):
+    """Fresh dice for every trial, after any that were `already` rolled in the first phase."""
+
+    def __init__(self, random: np.random.Generator, already: Sequence[Array] = ()) -> None:
+        self._random, self._already = random, list(already)
+
+    def deal(self, die: Rollable, label: str, where: Array | None) -> Array:
+        if self._already:
+            return self._already.pop(0)
+        wanted = self.n if where is None else np.count_nonzero(where)
+        if where is None or wanted == self.n:
+            return self._draw(die, None)
+        if wanted > self.n * (0.2 if isinstance(die, Die) else 0.4):
+            faces = self._draw(die, None)
+            faces *= where
+            return faces
+        faces = np.zeros(self.n, self.dtype(die))
+        if wanted:
+            rows = where.nonzero()[0]
+            faces[rows] = self._draw(die, rows)
+        return faces
+
+    def _draw(self, die: Rollable, rows: Array | None) -> Array:
+        n = self.n if rows is None else len(rows)
+        if isinstance(die, Die):
+            return draws.draw(self._random, die, n)
+        if isinstance(die, Pick):
+            index = die.index if rows is None else die.index.take(rows)
+            return draws.draw_rows(self._random, die.table, index, n)
+        threshold = die.threshold if rows is None else die.threshold.take(rows)
+        return COMPARISONS[die.sign](draws.draw(self._random, die.die, n), threshold)
+
+
+class KeyedSampler(Evaluator):
+    """Dice that depend only on the seed, round, label, occurrence and trial number.
+
+    Two versions of a rule thus meet the same luck, and a trial can be played again by itself.
+    """
+
+    def __init__(self, seed: int) -> None:
+        self._seed, self.round = seed, 0
+        self._occurrences: Counter[str] = Counter()
+
+    def advance(self, batch: Batch, phase: Phase, step: Step) -> Batch | None:
+        if step.round != self.round:
+            self._occurrences.clear()
+        assert batch.ids is not None
+        self.ids = batch.ids
+        return super().advance(batch, phase, step)
+
+    def deal(self, die: Rollable, label: str, where: Array | None) -> Array:
+        self._occurrences[label] = self.occurrence = self._occurrences[label] + 1
+        if isinstance(die, Die) and len(die) == 1:
+            faces = np.full(self.n, die.low, self.dtype(die))
+            return faces if where is None else faces * where
+        pick = die.as_pick() if isinstance(die, Check) else die
+        table, rows = (Table((pick,)), None) if isinstance(pick, Die) else (pick.table, pick.index)
+        luck = self.luck(f"{self._seed} {self.round} {self.occurrence} {label}")
+        top = (luck >> np.uint64(48)).astype(np.uint16)
+        faces = draws.guide(table).faces(rows, top, lambda tied: luck[tied] % 2**48 / 2**48)
+        faces = faces.astype(self.dtype(die), copy=False)
+        return faces if where is None else faces * where
+
+    def luck(self, key: str) -> Array:
+        """64 bits for each trial: SplitMix64 of the trial's number, from a start set by the key."""
+        bits = self.ids * np.uint64(0x9E3779B97F4A7C15)
+        bits += np.uint64(int.from_bytes(hashlib.blake2b(key.encode(), digest_size=8).digest()))
+        for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+            bits ^= bits >> np.uint64(shift)
+            bits *= np.uint64(factor)
+        return bits ^ (bits >> np.uint64(31))
+
+
+def numbered(first: int, n: int) -> Batch:
+    """Trials that have not started, numbered for a `KeyedSampler`."""
+    return Batch(None, n, ids=np.arange(first, first + n, dtype=np.uint64))

@@ -1,0 +1,136 @@
+"""What a run found: for each outcome, its values and the weight of each."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from oddsmith.engine.conditions import chosen, read_condition
+from oddsmith.engine.distinct import distinct, merged
+from oddsmith.engine.roll import Array
+from oddsmith.engine.rule import Rule
+from oddsmith.engine.state import Batch, joined
+from oddsmith.errors import BadInput
+
+MAX_VALUES = 1_000_000
+_MOST_STATES = 2**18
+_FLUSH_AT = 2**16
+
+
+class Question(NamedTuple):
+    """Which outcomes or conditions to tally (all outcomes, if none), and in which trials."""
+
+    outcomes: tuple[str, ...] = ()
+    given: str | None = None
+
+
+class Histogram(NamedTuple):
+    """`is_fixed` marks an outcome that no die can change."""
+
+    values: Array
+    weights: Array
+    is_fixed: bool = False
+
+    @property
+    def is_flag(self) -> bool:
+        return bool(self.values.dtype == bool)
+
+
+def histogram(values: Any, weights: Array | None, n: int) -> Histogram:
+    if values.ndim == 0:
+        total = n if weights is None else weights.sum()
+        return Histogram(np.array([values]), np.array([total]), is_fixed=True)
+    if values.dtype == bool:
+        if weights is None:
+            yes = np.count_nonzero(values)
+            sums = np.array([n - yes, yes])
+        else:
+            sums = np.bincount(values, weights, 2).astype(weights.dtype)
+        return Histogram(np.array([False, True]), sums)
+    if values.dtype.kind == "f":
+        if weights is None:
+            return Histogram(*np.unique(values, return_counts=True))
+        seen, position = np.unique(values, return_inverse=True)
+        return Histogram(seen, np.bincount(position, weights).astype(weights.dtype))
+    found = distinct([values], weights)
+    assert found
+    return Histogram(found[0][0], found[1])
+
+
+@dataclass
+class Tally:
+    """`weight` is that of the trials that met the question's `given`."""
+
+    histograms: dict[str, Histogram] = field(default_factory=dict)
+    weight: float = 0
+    unfinished: float = 0
+    reads: set[str] = field(default_factory=set)
+
+    def add(self, name: str, more: Histogram) -> None:
+        if old := self.histograms.get(name):
+            values = np.concatenate((old.values, more.values))
+            summed = histogram(values, np.concatenate((old.weights, more.weights)), len(values))
+            is_fixed = old.is_fixed and more.is_fixed and values[0] == values[-1]
+            more = summed._replace(is_fixed=is_fixed)
+        if len(more.values) > MAX_VALUES:
+            raise BadInput(f"{name} takes over {MAX_VALUES:,} different values. Round it.")
+        self.histograms[name] = more
+
+    def absorb(self, other: "Tally") -> None:
+        for name, more in other.histograms.items():
+            self.add(name, more)
+        self.weight += other.weight
+        self.reads |= other.reads
+
+
+def measured(rule: Rule, ended: Batch) -> dict[str, Any]:
+    """The outcomes of finished trials, each an array or one number for all."""
+    found = rule.measure(*ended.state)
+    if not hasattr(found, "items") or not found:
+        raise BadInput('outcomes() must return a dict, such as {"won": state.foes == 0}.')
+    outcomes = {str(name): np.asarray(values) for name, values in found.items()}
+    for name, values in outcomes.items():
+        if name in type(rule).model_fields:
+            raise BadInput(f"{name} is both a field and an outcome. Rename one of them.")
+        if values.dtype.kind not in "biuf" or values.shape not in ((), (ended.n,)):
+            raise BadInput(f"the outcome {name} must be one number or flag for each trial.")
+        if values.dtype.kind == "f" and not np.isfinite(values).all():
+            raise BadInput(f"the outcome {name} is not always a number. Is it divided by 0?")
+    return outcomes
+
+
+def admitted(outcomes: dict[str, Any], given: str, n: int) -> Array:
+    return np.broadcast_to(read_condition(given, tuple(outcomes)).holds(outcomes), n)
+
+
+def tallied(rule: Rule, question: Question, batches: Iterable[Batch | None]) -> Tally:
+    """Where final states are few, they are counted first and measured once each."""
+    tally, waiting, rows = Tally(), [], 0
+    for batch in filter(None, batches):
+        counted = batch if batch.weights is not None else merged(batch, _MOST_STATES)
+        if counted is None:
+            record(tally, measured(rule, batch), batch, question)
+            continue
+        waiting.append(counted)
+        rows += counted.n
+        if rows > _FLUSH_AT:
+            ended, waiting, rows = joined(waiting), [], 0
+            record(tally, measured(rule, ended), ended, question)
+    if waiting:
+        ended = joined(waiting)
+        record(tally, measured(rule, ended), ended, question)
+    tally.reads = set(rule.book.reads)
+    return tally
+
+
+def record(tally: Tally, outcomes: dict[str, Any], ended: Batch, question: Question) -> None:
+    wanted, weights, n = chosen(outcomes, question.outcomes), ended.weights, ended.n
+    if question.given:
+        rows = admitted(outcomes, question.given, n).nonzero()[0]
+        wanted = {name: v.take(rows) if v.ndim else v for name, v in wanted.items()}
+        weights, n = None if weights is None else weights.take(rows), len(rows)
+    if n:
+        tally.weight += n if weights is None else weights.sum().item()
+        for name, values in wanted.items():
+            tally.add(name, histogram(values, weights, n))

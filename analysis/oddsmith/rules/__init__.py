@@ -1,0 +1,1 @@
+"""The built-in rules, a file each, and the mechanics that they share."""

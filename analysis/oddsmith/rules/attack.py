@@ -1,0 +1,161 @@
+"""The attack roll. Every other rule attacks through this one."""
+
+from typing import Any, ClassVar, Literal, NamedTuple
+
+import numpy as np
+from pydantic import model_validator
+
+from oddsmith.dice import Die, Rollable, d20
+from oddsmith.engine.arrays import both
+from oddsmith.engine.declared import Declared
+from oddsmith.engine.roll import Roll
+from oddsmith.engine.rule import Counts, Flags, Rule
+from oddsmith.engine.rulebook import Book, Section, Source, entry, reading
+from oddsmith.errors import Impossible
+from oddsmith.rules.fields import Count, Damage, Modifier, Rating, about, from_steps
+
+Band = Literal["short", "medium", "long"]
+
+
+class Ranges(Declared):
+    """How far each range band reaches, in hexes."""
+
+    nearest: Count = 1
+    short: Count
+    medium: Count
+    long: Count
+
+    @model_validator(mode="after")
+    def _bands_are_in_order(self) -> "Ranges":
+        if not self.nearest <= self.short <= self.medium <= self.long:
+            raise Impossible("the bands must be in order: nearest, short, medium, long.")
+        return self
+
+
+class AttackNumbers(Section, name="attack"):
+    """The attack roll, and what modifies it."""
+
+    misses_on: Count = entry(1, "A natural roll up to this always misses.", Source.COMPANION)
+    natural_20: Literal["hits", "plain"] = reading(
+        "hits", "Whether a natural 20 hits whatever the armour."
+    )
+    criticals: Literal["off", "double"] = reading(
+        "off", "Whether a natural 20 that hits with room to spare multiplies the damage."
+    )
+    critical_if_hit_on: Count = entry(
+        18, "A natural 20 is critical if this roll would have hit.", Source.COMPANION
+    )
+    critical_times: int = entry(
+        2, "A critical multiplies damage by this.", Source.COMPANION, ge=1, le=10
+    )
+    range_modifier: dict[Band, Modifier] = entry(
+        {"short": 0, "medium": -2, "long": -5}, "To hit, by range band.", Source.COMPANION
+    )
+    non_proficiency: Modifier = entry(-3, "To hit with an unfamiliar weapon.")
+    strength: dict[int, Modifier] = entry(
+        {3: -3, 4: -2, 5: -1, 6: 0, 17: 1}, "To hit, from each strength upwards."
+    )
+    dexterity: dict[int, Modifier] = entry(
+        {3: -3, 4: -2, 5: -1, 6: 0, 16: 1, 17: 2, 18: 3},
+        "To hit with a missile, from each dexterity upwards.",
+    )
+
+
+def needed_roll(book: Book, short_by: Counts) -> Counts:
+    """The least natural roll that hits. `short_by` is THAC0 less AC and all modifiers."""
+    numbers = book[AttackNumbers]
+    surest = numbers.misses_on + 1
+    if isinstance(short_by, np.ndarray):
+        out_of_reach = short_by.max() > d20.high and numbers.natural_20 == "plain"
+        return short_by.clip(surest, max(surest, d20.high + out_of_reach))
+    if short_by > d20.high and numbers.natural_20 == "hits":
+        short_by = d20.high
+    return np.int32(max(surest, short_by))
+
+
+def hits(book: Book, short_by: Counts) -> Any:
+    """The yes/no die of an attack. Roll it, or count several with `.times`."""
+    return d20 >= needed_roll(book, short_by)
+
+
+def natural_attack(
+    roll: Roll, book: Book, short_by: Counts, label: str = "attack", where: Flags = None
+) -> tuple[Counts, Flags]:
+    """An attack whose natural roll matters too: the roll, and whether it hit."""
+    natural = roll(d20, label, where)
+    return natural, natural >= needed_roll(book, short_by)
+
+
+def has_criticals(book: Book) -> bool:
+    return book[AttackNumbers].criticals == "double"
+
+
+def with_critical(book: Book, damage: Counts, natural: Counts, short_by: Counts) -> Counts:
+    """Weapon damage, multiplied where the natural roll makes it critical."""
+    numbers = book[AttackNumbers]
+    if not has_criticals(book):
+        return damage
+    critical = both(natural == d20.high, short_by <= numbers.critical_if_hit_on)
+    return damage + damage * critical * (numbers.critical_times - 1)
+
+
+class Blow(NamedTuple):
+    hit: Flags
+    damage: Counts
+
+
+def strike(roll: Roll, book: Book, short_by: Counts, weapon: Rollable, where: Flags = None) -> Blow:
+    """One attack with a weapon, and its damage."""
+    if not has_criticals(book):
+        hit = roll(hits(book, short_by), "attack", where)
+        return Blow(hit, roll(weapon, "damage", where=hit))
+    natural, hit = natural_attack(roll, book, short_by, where=where)
+    return Blow(hit, with_critical(book, roll(weapon, "damage", where=hit), natural, short_by))
+
+
+def range_modifier(book: Book, ranges: Ranges, distance: int) -> int | None:
+    """The modifier to hit at a distance, or None if it is out of range."""
+    if distance < ranges.nearest:
+        return None
+    bands: tuple[Band, ...] = ("short", "medium", "long")
+    band = next((band for band in bands if distance <= getattr(ranges, band)), None)
+    return None if band is None else book[AttackNumbers].range_modifier[band]
+
+
+def throw_modifier(book: Book, ranges: Ranges, distance: int) -> int:
+    """As `range_modifier`, for a throw: out of range is refused."""
+    modifier = range_modifier(book, ranges, distance)
+    if modifier is None:
+        raise Impossible(
+            f"distance: {distance} hexes is out of range. A throw reaches from {ranges.nearest} "
+            f"to {ranges.long}, the end of long range."
+        )
+    return modifier
+
+
+def strength_modifier(book: Book, strength: Counts) -> Counts:
+    return from_steps(book[AttackNumbers].strength, strength)
+
+
+def dexterity_modifier(book: Book, dexterity: Counts) -> Counts:
+    return from_steps(book[AttackNumbers].dexterity, dexterity)
+
+
+class Attack(Rule):
+    """One attack with a weapon.
+
+    It hits when a d20 and its modifiers reach the attacker's THAC0 less the defender's armour
+    class. A natural 1 always misses.
+    """
+
+    thac0: Rating = about("20", "The roll that the attacker needs to hit armour class 0.")
+    ac: Rating = about("10", "The defender's armour class: none 10, leather 8, chain 5, plate 3.")
+    modifier: Modifier = about(0, "Added to the attack die.")
+    weapon: Damage = about(Die("1d8"), "The damage of a hit.")
+
+    sections = (AttackNumbers,)
+    measures: ClassVar = {"hit": "The attack hit.", "damage": "Hit points dealt; 0 on a miss."}
+
+    def start(self, roll: Roll) -> Blow:
+        short_by = roll.stat(self.thac0, "THAC0") - roll.stat(self.ac, "AC") - self.modifier
+        return strike(roll, self.book, short_by, self.weapon)

@@ -1,0 +1,140 @@
+"""Fire attacks on structures, and the blaze that follows."""
+
+from functools import cached_property
+from typing import ClassVar, Literal, NamedTuple
+
+import numpy as np
+
+from oddsmith.dice import Die, d20
+from oddsmith.engine.arrays import choose
+from oddsmith.engine.roll import Roll
+from oddsmith.engine.rule import Counts, Flags, Outcomes, Phase, Rule
+from oddsmith.engine.rulebook import Book, Section, Source, entry, reading
+from oddsmith.rules.fields import Count, Damage, Several, about
+from oddsmith.rules.structures import Points, StructureName, StructureNumbers, points_of
+
+Protection = Literal["unprotected", "green", "wet_hides"]
+
+
+class FireNumbers(Section, name="fire"):
+    """How wood catches fire and burns."""
+
+    ignites_on: dict[Protection, Count] = entry(
+        {"unprotected": 20, "green": 11, "wet_hides": 3},
+        "Wood catches fire on a d20 at or below this.",
+        Source.TEXT,
+    )
+    spreads_on: Count = entry(10, "A d20 at or above this adds a point.", Source.TEXT)
+    spreads_on_fought: Count = entry(15, "The same, while the fire is fought.", Source.TEXT)
+    dice_from: Literal["last_round", "first_round"] = reading(
+        "last_round",
+        "Whether a fire rolls a die for each point of the round before, or keeps the dice that "
+        "its hits gave it until it goes out.",
+    )
+
+
+def ignition(book: Book, structure: str, protection: Protection) -> Die:
+    """The yes/no die for a fire attack that has hit."""
+    if not book[StructureNumbers].kinds[structure].wood:
+        return Die(False)
+    return d20 <= book[FireNumbers].ignites_on[protection]
+
+
+def burn(roll: Roll, book: Book, dice: Counts, fought: Flags) -> tuple[Counts, Counts]:
+    """One round of a blaze: the points that it does, and its dice for the next round."""
+    numbers = book[FireNumbers]
+    if np.ndim(fought):
+        spreads_on = choose(fought, numbers.spreads_on_fought, numbers.spreads_on)
+    else:
+        spreads_on = numbers.spreads_on_fought if fought else numbers.spreads_on
+    spread = roll((d20 >= spreads_on).times(dice), "spread")
+    return spread, spread if numbers.dice_from == "last_round" else dice * (spread > 0)
+
+
+class Blaze(NamedTuple):
+    damage: Counts
+    from_hits: Counts
+    dice: Counts  # to roll next round
+    ignited: Flags
+    attacks_left: Counts
+    idle: Counts  # rounds that did no damage
+
+
+class Fire(Rule):
+    """A fire attack on a structure, and the blaze that follows.
+
+    Greek fire, burning oil or an incendiary missile does its damage whether or not the structure
+    catches. Only wood catches, which takes in most engines but not cannon. Green wood is any
+    that is fresh-cut or freshly wet; wet hides stands also for wood that is kept soaked.
+
+    Each later round rolls a d20 for each point of the round before, and each high die is one
+    more point. Defenders who give a whole round to the fire make that harder. A round with no
+    new point puts the fire out. Further attacks land one a round, after the spread.
+    """
+
+    protection: Protection = about("unprotected", "What guards the wood.")
+    hit: Damage = about(Die("2d4"), "The damage of each attack.")
+    structure: StructureName = about("thick_wood", "What is attacked.")
+    points: Points | None = about(None, "Structural points, in place of the structure's own.")
+    attacks: Several = about(1, "Attacks, one a round, while the structure stands.")
+    fought: bool = about(False, "Whether defenders fight the fire every round.")
+
+    sections = (FireNumbers, StructureNumbers)
+    measures: ClassVar = {
+        "ignited": "It caught fire at least once.",
+        "damage": "Structural points lost in all.",
+        "fire_damage": "Structural points lost to the spreading fire.",
+        "destroyed": "It lost every point.",
+        "rounds": "Rounds that did damage, the first included.",
+    }
+
+    @cached_property
+    def _ruin(self) -> np.int32:
+        return np.int32(points_of(self.book, self.structure, self.points))
+
+    def start(self, roll: Roll) -> Blaze:
+        none = np.int32(0)
+        unlit = Blaze(none, none, none, np.False_, np.int32(self.attacks), none)
+        return self._attacked(unlit, roll)
+
+    def phases(self) -> tuple[Phase, ...]:
+        return (self._spread, self._attacked) if self.attacks > 1 else (self._spread,)
+
+    def _spread(self, blaze: Blaze, roll: Roll) -> Blaze:
+        spread, dice = burn(roll, self.book, blaze.dice, self.fought)
+        damage = np.minimum(blaze.damage + spread, self._ruin)
+        # A round counts as idle until the fire or a hit does some damage in it.
+        return blaze._replace(damage=damage, dice=dice, idle=blaze.idle + (spread == 0))
+
+    def _attacked(self, blaze: Blaze, roll: Roll) -> Blaze:
+        if not blaze.attacks_left:
+            return blaze
+        standing = blaze.damage < self._ruin if roll.round else None
+        hit = roll(self.hit, "hit", where=standing)
+        catches = roll(ignition(self.book, self.structure, self.protection), "ignition", standing)
+        dealt = np.minimum(hit, self._ruin - blaze.damage)
+        if roll.round:
+            idle = blaze.idle - ((blaze.dice == 0) & (dealt > 0))
+        else:
+            idle = np.int32(0) if self.hit.low else (dealt == 0).astype(np.int32)
+        return Blaze(
+            damage=blaze.damage + dealt,
+            from_hits=blaze.from_hits + dealt,
+            dice=blaze.dice + dealt * catches,
+            ignited=blaze.ignited | catches if roll.round else catches,
+            attacks_left=blaze.attacks_left - 1,
+            idle=idle,
+        )
+
+    def over(self, blaze: Blaze) -> Flags:
+        destroyed = blaze.damage == self._ruin
+        return destroyed if blaze.attacks_left else destroyed | (blaze.dice == 0)
+
+    def outcomes(self, blaze: Blaze, rounds: Counts) -> Outcomes:
+        return {
+            "ignited": blaze.ignited,
+            "damage": blaze.damage,
+            "fire_damage": blaze.damage - blaze.from_hits,
+            "destroyed": blaze.damage == self._ruin,
+            "rounds": rounds + 1 - blaze.idle,
+        }

@@ -1,0 +1,149 @@
+"""Keeping one's feet while fighting on something unsteady."""
+
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, get_args
+
+import numpy as np
+from pydantic import BeforeValidator, Field
+
+from oddsmith.dice import d20
+from oddsmith.engine.declared import Declared
+from oddsmith.engine.roll import Roll
+from oddsmith.engine.rule import Counts, Flags, Outcomes, Rule
+from oddsmith.engine.rulebook import Book, Section, Source, entry, reading
+from oddsmith.errors import match_name
+from oddsmith.rules.fields import Rounds, Score, about
+
+Level = Literal["uncertain", "risky", "dangerous", "suicidal"]
+Threat = Literal["none", Level]
+Penalty = Annotated[int, Field(ge=-100, le=0)]
+
+LEVELS: tuple[Level, ...] = get_args(Level)
+CATEGORIES = ("danger", "narrowness", "surface", "forces")
+
+
+class FootingNumbers(Section, name="footing"):
+    """Penalties to the dexterity check of an unsteady combatant."""
+
+    penalty: dict[Level, Penalty] = entry(
+        {"uncertain": 0, "risky": -3, "dangerous": -6, "suicidal": -12},
+        "For each category at this threat level.",
+        Source.TEXT,
+    )
+    variable_penalty: dict[Level, Penalty] = entry(
+        {"uncertain": -1, "risky": -2, "dangerous": -3, "suicidal": -4},
+        "Added when that category keeps changing.",
+        Source.TEXT,
+    )
+    untrained_rider: Level = entry("risky", "Fighting from the saddle, untrained.", Source.TEXT)
+    handhold_divides_by: int = entry(2, "A handhold divides the total.", Source.TEXT, ge=1, le=100)
+    levels_per_training: int = entry(1, "Levels that one step of training takes off.", ge=0, le=4)
+    halving: Literal["favours_character", "against_character"] = reading(
+        "favours_character", "Whether a handhold makes -9 into -4 or into -5."
+    )
+
+
+def _categories(typed: Any) -> str:
+    parts = typed if isinstance(typed, list | tuple) else str(typed).split("+")
+    named = {match_name(part, ("none", *CATEGORIES), "a category") for part in parts}
+    return "+".join(category for category in CATEGORIES if category in named) or "none"
+
+
+class Ground(Declared):
+    """What threatens a combatant's footing, and what helps."""
+
+    danger: Threat = about("none", "What a fall would cost.")
+    narrowness: Threat = about("none", "How little room there is to stand.")
+    surface: Threat = about("none", "How slick or unsteady the surface is.")
+    forces: Threat = about("none", "Wind and earthquake.")
+    variable: Annotated[str, BeforeValidator(_categories)] = about(
+        "none", "Categories that keep changing, joined by +, as in surface+forces."
+    )
+    handhold: bool = about(False, "A firm hold that moves with the combatant.")
+    rider: Literal["none", "trained", "untrained"] = about("none", "Fighting from the saddle.")
+    training: int = Field(0, ge=0, le=4, description="Lowers each category by that many levels.")
+
+
+def footing_penalty(book: Book, ground: Ground) -> int | None:
+    """The total penalty to dexterity, or None where nothing calls for a check."""
+    numbers = book[FootingNumbers]
+    eased = ground.training and ground.training * numbers.levels_per_training
+    penalties = []
+    for category in CATEGORIES:
+        threat = getattr(ground, category)
+        if threat != "none" and (place := LEVELS.index(threat) - eased) >= 0:
+            penalties.append(numbers.penalty[LEVELS[place]])
+            if category in ground.variable:
+                penalties.append(numbers.variable_penalty[LEVELS[place]])
+    if ground.rider == "untrained":
+        penalties.append(numbers.penalty[numbers.untrained_rider])
+    if not penalties:
+        return None
+    total = sum(penalties)
+    if not ground.handhold:
+        return total
+    if numbers.halving == "favours_character":
+        return -(-total // numbers.handhold_divides_by)
+    return total // numbers.handhold_divides_by
+
+
+def keeps_footing(roll: Roll, adjusted_dexterity: Counts, where: Flags = None) -> Flags:
+    return roll(d20 <= adjusted_dexterity, "dexterity check", where)
+
+
+class Stance(NamedTuple):
+    adjusted_dexterity: Counts
+    standing: Flags
+
+
+class Footing(Ground, Rule):
+    """Keeping one's feet while fighting on something unsteady.
+
+    Each round of attacking, and each stun, takes a dexterity check. The penalties of four
+    categories add up, and a firm handhold halves the total. A trained rider has no penalty for
+    riding. The penalties are steep on purpose: the untrained should fall more often than not.
+    The levels run uncertain, risky, dangerous, suicidal:
+
+    - Danger: a slip to the ground; a fall for under half one's hit points; a fall for about all
+      of them; certain death.
+    - Narrowness: half a hex; twice the body's area, about a third of a hex; the body's area;
+      much less than that.
+    - Surface: shifting a little, or slippery by nature; wobbly, or slippery by magic; wobbly and
+      rounded or spiky, or moving steadily like a horse, a cart or a boat on calm water; all of
+      these, and unpredictable.
+    - Forces: a moderate or fresh breeze (Beaufort 4 to 5) or a harmless tremor; a strong breeze
+      (6) or a quake up to 3; a near gale or gale (7 to 8) or a quake up to 7; anything worse.
+
+    A jolting cart, a veering wind or a ship under bombardment is variable.
+    """
+
+    dexterity: Score = about("12", "The combatant's dexterity.")
+    rounds: Rounds = about(1, "Rounds to keep standing.")
+
+    sections = (FootingNumbers,)
+    measures: ClassVar = {
+        "stood": "Every check was passed.",
+        "rounds_standing": "Checks passed before the first fall.",
+        "penalty": "The total penalty to dexterity.",
+    }
+
+    def start(self, roll: Roll) -> Stance:
+        penalty = footing_penalty(self.book, self)
+        if penalty is None:
+            return Stance(np.int32(d20.high), np.True_)
+        return Stance(roll.stat(self.dexterity, "dexterity") + penalty, np.True_)
+
+    def round(self, stance: Stance, roll: Roll) -> Stance:
+        return Stance(stance.adjusted_dexterity, keeps_footing(roll, stance.adjusted_dexterity))
+
+    def over(self, stance: Stance) -> Flags:
+        return ~stance.standing
+
+    def last_round(self) -> int:
+        return self.rounds
+
+    def outcomes(self, stance: Stance, rounds: Counts) -> Outcomes:
+        return {
+            "stood": stance.standing,
+            "rounds_standing": rounds - ~stance.standing,
+            "penalty": footing_penalty(self.book, self) or 0,
+        }
