@@ -1,0 +1,109 @@
+"""Where creatures stand around a grenade's target: the shipped formations, or a designer's."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple
+
+from pydantic import BeforeValidator, PlainValidator, ValidationError
+
+from oddsmith.engine.declared import Declared, Named, Slot, conform, explained
+from oddsmith.errors import BadInput, find_name, listing, match_name, printable, quoted, suggestion
+from oddsmith.files import PathLike, read_toml
+from oddsmith.rules.hexes import Hex
+
+MAX_CREATURES = 1_000
+MAX_COORDINATE = 1_000
+_SHIPPED = Path(__file__).with_name("formations")
+
+Side = Literal["foe", "friend"]
+
+
+class Creature(NamedTuple):
+    side: Side
+    hex: Hex
+    unholy: bool = False
+
+
+@dataclass(frozen=True)
+class Formation:
+    """Creatures on a map whose target hex is (0, 0). `name` is the name or path as given."""
+
+    name: str
+    creatures: tuple[Creature, ...]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+def _hex(given: Any) -> Hex:
+    try:
+        q, r = (int(str(part).replace("−", "-").removesuffix(".0")) for part in _parts(given))
+    except ValueError:
+        raise BadInput(
+            f"{quoted(given)} is not a hex. Write two whole numbers, as in at = [1, -1]."
+        ) from None
+    if max(abs(q), abs(r)) > MAX_COORDINATE:
+        raise BadInput(f"{quoted(given)} is off the map. Keep within {MAX_COORDINATE:,} hexes.")
+    return q, r
+
+
+def _parts(given: Any) -> list[Any]:
+    return given if isinstance(given, list) else str(given).strip("()[] ").split(",")
+
+
+class _Entry(Declared):
+    side: Side
+    at: Annotated[Hex, BeforeValidator(_hex)]
+    unholy: bool = False
+
+
+@cache
+def shipped_formations() -> tuple[str, ...]:
+    return tuple(sorted(path.stem for path in _SHIPPED.glob("*.toml")))
+
+
+def load_formation(given: Formation | PathLike) -> Formation:
+    """A shipped formation by name, or the one in a TOML file."""
+    if isinstance(given, Formation):
+        return given
+    names, path = shipped_formations(), Path(str(given))
+    if name := find_name(given, names):
+        return Formation(name, _read(_SHIPPED / f"{name}.toml"))
+    if not path.suffix and len(path.parts) < 2:
+        raise BadInput(
+            f"{quoted(given)} is not a formation.{suggestion(given, names)} "
+            f"({listing(names)}, or the path of a .toml file)"
+        )
+    return Formation(str(given), _read(path))
+
+
+def _read(path: Path) -> tuple[Creature, ...]:
+    content, where = read_toml(path), f"{printable(path)}: "
+    entries: list[Any] = []
+    for key, value in content.items():
+        if match_name(key, ("creature", "name"), "part of a formation", where) == "creature":
+            entries += value if isinstance(value, list) else [value]
+    if not entries or not all(isinstance(entry, dict) for entry in entries):
+        raise BadInput(
+            f'{where}a formation lists each creature under [[creature]], with side = "foe" or '
+            '"friend" and at = [q, r].'
+        )
+    if len(entries) > MAX_CREATURES:
+        raise BadInput(f"{where}{len(entries):,} creatures: the limit is {MAX_CREATURES:,}.")
+    return tuple(
+        _creature(entry, f"{where}creature {number}") for number, entry in enumerate(entries, 1)
+    )
+
+
+def _creature(given: dict[str, Any], where: str) -> Creature:
+    try:
+        entry = _Entry.model_validate(conform(Slot("group", model=_Entry), given, None, where))
+    except ValidationError as error:
+        raise explained(error, where) from None
+    return Creature(entry.side, entry.at, entry.unholy)
+
+
+FormationField = Annotated[
+    Formation, PlainValidator(load_formation), Named(lambda _: shipped_formations(), files=True)
+]

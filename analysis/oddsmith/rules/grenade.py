@@ -1,0 +1,298 @@
+"""Flasks and vials thrown at a hex: where they land, whether they burst, and whom they wet."""
+
+from collections.abc import Iterable
+from typing import Annotated, ClassVar, Literal, NamedTuple, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from oddsmith.dice import d20
+from oddsmith.dice.die import uniform
+from oddsmith.engine.arrays import both, lookup
+from oddsmith.engine.branching import Enumerator
+from oddsmith.engine.declared import Declared, Named
+from oddsmith.engine.play import play
+from oddsmith.engine.roll import Roll
+from oddsmith.engine.rule import Counts, Flags, Outcomes, Phase, Rule
+from oddsmith.engine.rulebook import Book, Section, Source, entry, reading
+from oddsmith.engine.state import Batch
+from oddsmith.errors import Impossible
+from oddsmith.rules.attack import (
+    AttackNumbers,
+    Ranges,
+    dexterity_modifier,
+    natural_attack,
+    throw_modifier,
+)
+from oddsmith.rules.fields import Count, Damage, Modifier, Rating, Score, Several, about
+from oddsmith.rules.formation import Creature, FormationField
+from oddsmith.rules.hexes import CENTRE, HEADINGS, Hex, nearest_heading, progress, ring, stepped
+
+Vessel = Literal["pottery", "vial", "glass"]
+Scatter = Annotated[int, Field(ge=1, le=10)]
+
+
+class Kind(Declared):
+    full: Damage = about(..., "Damage in the hex where it lands.")
+    splash: Damage = about(..., "Damage in the hexes that it splashes.")
+    vessel: Vessel = about(..., "What must break.")
+    can_be_flung: bool = about(
+        False, "Whether it may be flung from the open vessel, and needs that for full damage."
+    )
+    unholy_only: bool = about(False, "Whether it harms only the unholy.")
+
+
+class GrenadeNumbers(Section, name="grenade"):
+    """Grenades, their vessels, and how a throw goes astray."""
+
+    kinds: dict[str, Kind] = entry(
+        {
+            "lamp_oil": {"full": "2d4", "splash": "1d4", "vessel": "pottery"},
+            "holy_water": {
+                "full": "1d6+2",
+                "splash": 2,
+                "vessel": "vial",
+                "can_be_flung": True,
+                "unholy_only": True,
+            },
+            "acid": {"full": "2d4", "splash": "1d3", "vessel": "vial", "can_be_flung": True},
+            "glass": {"full": "1d3", "splash": 1, "vessel": "glass"},
+        },
+        "A house rule may add one.",
+        Source.TEXT,
+    )
+    ac: Modifier = entry(10, "The armour class of a hex.", Source.TEXT)
+    ranges: Ranges = entry({"short": 2, "medium": 4, "long": 6}, "A throw's range bands, in hexes.")
+    flung_within: Several = entry(1, "Hexes that flung liquid carries.", Source.TEXT)
+    fumbles_on: Count = entry(1, "A natural roll up to this lands on the thrower.", Source.TEXT)
+    near_miss: Scatter = entry(1, "Hexes from the target that a near miss lands.", Source.TEXT)
+    bad_miss: Scatter = entry(2, "Hexes from the target that a bad miss lands.", Source.TEXT)
+    saves: dict[Literal["crushing_blow", "fall"], dict[Vessel, Count]] = entry(
+        {
+            "crushing_blow": {"pottery": 18, "vial": 19, "glass": 20},
+            "fall": {"pottery": 11, "vial": 13, "glass": 14},
+        },
+        "A vessel stays whole on a d20 at or above this.",
+        Source.COMPANION,
+    )
+    vessel_save: Literal["crushing_blow", "fall"] = reading(
+        "crushing_blow", "Which save a thrown vessel makes against a hard surface."
+    )
+    splash_direction: Literal["line_of_throw", "away_from_thrower"] = reading(
+        "line_of_throw",
+        "Whether a miss splashes the way that it was aimed, or the way that it really flew.",
+    )
+    behind_thrower: Literal["where_rolled", "own_hex"] = reading(
+        "where_rolled", "Whether a miss that would land behind the thrower falls on the thrower."
+    )
+
+
+GrenadeName = Annotated[str, Named(lambda book: book.unrecorded(GrenadeNumbers).kinds)]
+
+
+class Toss(Declared):
+    """What is thrown, how, and how far. The target is (0, 0) and the thrower (-distance, 0)."""
+
+    kind: GrenadeName = about("lamp_oil", "The grenade.")
+    distance: Several = about(2, "Hexes from the thrower to the target.")
+    delivery: Literal["thrown", "flung"] = about(
+        "thrown", "Thrown in its vessel, or flung from the open vessel."
+    )
+    surface: Literal["hard", "soft"] = about("hard", "What it lands on.")
+    pattern: Literal["behind", "radial"] = about(
+        "behind", "Splash in the three hexes behind, or all round as some magic does."
+    )
+
+    @property
+    def thrower(self) -> Hex:
+        return -self.distance, 0
+
+
+def check_toss(book: Book, toss: Toss) -> None:
+    """Refuse a throw that cannot be made."""
+    numbers = book.unrecorded(GrenadeNumbers)
+    if toss.delivery == "flung":
+        if not numbers.kinds[toss.kind].can_be_flung:
+            liquids = ", ".join(name for name, kind in numbers.kinds.items() if kind.can_be_flung)
+            raise Impossible(
+                f"delivery: {toss.kind} cannot be flung, as it works by its vessel breaking. "
+                f"Throw it, or fling one of: {liquids or 'none'}."
+            )
+        if toss.distance > numbers.flung_within:
+            raise Impossible(
+                f"distance: flung liquid does not carry {toss.distance} hexes. "
+                f"Give distance={numbers.flung_within}, or throw it."
+            )
+    throw_modifier(book.fresh(), numbers.ranges, toss.distance)
+
+
+# A throw's result is a number: on target, a fumble, then each hex of a near and of a bad miss.
+ON_TARGET, FUMBLED = 0, 1
+
+
+def throw(
+    roll: Roll, book: Book, toss: Toss, thac0: Counts, dexterity: Counts, where: Flags = None
+) -> Counts:
+    """Throw a grenade. The result is a place in `landings`, and 0 outside `where`."""
+    numbers = book[GrenadeNumbers]
+    modifier = throw_modifier(book, numbers.ranges, toss.distance)
+    short_by = thac0 - (numbers.ac + modifier) - dexterity_modifier(book, dexterity)
+    natural, hit = natural_attack(roll, book, short_by, "throw", where)
+    thrown = np.True_ if where is None else where
+    fumble = both(thrown, natural <= numbers.fumbles_on)
+    missed = both(thrown, ~(hit | fumble))
+    near = roll(d20 <= dexterity, "dexterity check", missed)
+    bad = missed & ~near
+    near_hexes, bad_hexes = len(ring(numbers.near_miss)), len(ring(numbers.bad_miss))
+    scatter = roll(uniform(near_hexes), "near miss", near)
+    scatter += roll(uniform(bad_hexes), "bad miss", bad)
+    return (missed | fumble) + scatter + bad * np.int32(near_hexes)
+
+
+def landings(book: Book, toss: Toss) -> list[Hex]:
+    """The hex where each result of `throw` comes down."""
+    numbers = book[GrenadeNumbers]
+
+    def is_moved(miss: Hex) -> bool:
+        return progress(toss.thrower, miss, 0) < 0 and numbers.behind_thrower == "own_hex"
+
+    misses = (*ring(numbers.near_miss), *ring(numbers.bad_miss))
+    return [CENTRE, toss.thrower, *(toss.thrower if is_moved(miss) else miss for miss in misses)]
+
+
+def splashed(book: Book, toss: Toss, landing: Hex) -> list[Hex]:
+    """The hexes splashed by a burst in the landing hex."""
+    if toss.pattern == "radial":
+        return [stepped(landing, heading) for heading in range(len(HEADINGS))]
+    heading = 0
+    if book[GrenadeNumbers].splash_direction == "away_from_thrower":
+        heading = nearest_heading(toss.thrower, landing)
+    return [stepped(landing, heading + turn) for turn in (-1, 0, 1)]
+
+
+class Blast(NamedTuple):
+    """Where a grenade came down, and the two rolls that serve every creature."""
+
+    landing: Counts
+    burst: Flags = np.False_
+    full: Counts = np.int32(0)
+    splash: Counts = np.int32(0)
+
+
+def shatter(roll: Roll, book: Book, toss: Toss, landing: Counts, where: Flags = None) -> Blast:
+    """Whether the grenade bursts where it landed, and its damage. Nothing outside `where`."""
+    numbers = book[GrenadeNumbers]
+    kind = numbers.kinds[toss.kind]
+    if toss.delivery == "flung":
+        burst = np.True_ if where is None else where
+    elif toss.surface == "soft":
+        return Blast(landing)
+    else:
+        burst = roll(d20 < numbers.saves[numbers.vessel_save][kind.vessel], "vessel breaks", where)
+    splash = roll(kind.splash, "splash damage", burst)
+    if toss.delivery == "thrown" and kind.can_be_flung:
+        return Blast(landing, burst, splash, splash)
+    return Blast(landing, burst, roll(kind.full, "full damage", burst), splash)
+
+
+def is_vulnerable(book: Book, toss: Toss, unholy: bool) -> bool:
+    return unholy or not book[GrenadeNumbers].kinds[toss.kind].unholy_only
+
+
+def damage_to(book: Book, toss: Toss, blast: Blast, hexes: Iterable[Hex]) -> Counts:
+    """The summed damage to vulnerable creatures, one in each of the hexes given."""
+    hexes = list(hexes)
+    if not hexes or (toss.surface == "soft" and toss.delivery == "thrown"):
+        return np.int32(0)
+    places = landings(book, toss)
+    soaked = [hexes.count(place) for place in places]
+    wetted = [sum(map(hexes.count, splashed(book, toss, place))) for place in places]
+    return lookup(soaked, blast.landing) * blast.full + lookup(wetted, blast.landing) * blast.splash
+
+
+class Grenade(Toss, Rule):
+    """A flask or vial thrown at a hex, and whom it splashes.
+
+    The throw is an attack on the hex, not on whoever stands in it, with the range and dexterity
+    modifiers. A natural 1 drops it in the thrower's hex, and splashes the three in front. Any
+    other miss takes a dexterity check: passed, it lands one hex from the target (a d6, counted
+    clockwise); failed, two (a d12). That may be among friends, on the thrower or behind them.
+
+    It does full damage where it lands and splash damage in the three hexes behind; some magic,
+    such as a chromatic orb, splashes all six. One roll of each serves every creature, and all who
+    share a hex fare alike. A thrown vessel must fail a save against a hard surface, such as a
+    stone floor, wall or ceiling, or it does nothing.
+
+    - Lamp oil is a full flask of clay or glass with a lit wick. If it stays whole it rolls, the
+      wick goes out, and half the oil drains away harmlessly.
+    - Holy water, four ounces to the vial, harms only the undead and evil beings of other worlds.
+      Thrown, it does splash damage even where it lands. Flung from the open vial into the next
+      hex, it needs no save and does full damage there.
+    - Acid is thrown or flung as holy water is, and harms most creatures.
+    - Glass is anything that breaks into shards.
+
+    The target is hex (0, 0) and the thrower, who is not unholy, (-distance, 0).
+    """
+
+    thac0: Rating = about("20", "The thrower's THAC0.")
+    dexterity: Score = about("12", "The thrower's dexterity.")
+    formation: FormationField = about("lone_foe", "Who stands where: a name, or a TOML file.")
+
+    sections = (GrenadeNumbers, AttackNumbers)
+    measures: ClassVar = {
+        "on_target": "It landed in the target hex.",
+        "near_miss": "It missed, and the dexterity check was passed.",
+        "bad_miss": "It missed, and the dexterity check was failed.",
+        "fumble": "A natural 1 dropped it on the thrower.",
+        "burst": "The vessel broke, or the liquid was flung.",
+        "target_damage": "Damage to the first creature in the target hex, if there is one.",
+        "thrower_damage": "Damage to the thrower.",
+        "friend_damage": "Damage to all friends but the thrower.",
+        "foe_damage": "Damage to all foes, the target included.",
+    }
+
+    @model_validator(mode="after")
+    def _can_be_thrown(self) -> Self:
+        check_toss(self.book, self)
+        return self
+
+    def start(self, roll: Roll) -> Blast:
+        thac0, dexterity = roll.stat(self.thac0, "THAC0"), roll.stat(self.dexterity, "dexterity")
+        return Blast(throw(roll, self.book, self, thac0, dexterity))
+
+    def opening(self) -> tuple[Phase, ...]:
+        return (lambda blast, roll: shatter(roll, self.book, self, blast.landing),)
+
+    def outcomes(self, blast: Blast, rounds: Counts) -> Outcomes:
+        last_near = FUMBLED + len(ring(self.book[GrenadeNumbers].near_miss))
+        creatures = self.formation.creatures
+
+        def harm(among: Iterable[Creature]) -> Counts:
+            hexes = [c.hex for c in among if is_vulnerable(self.book, self, c.unholy)]
+            return damage_to(self.book, self, blast, hexes)
+
+        return {
+            "on_target": blast.landing == ON_TARGET,
+            "near_miss": (blast.landing > FUMBLED) & (blast.landing <= last_near),
+            "bad_miss": blast.landing > last_near,
+            "fumble": blast.landing == FUMBLED,
+            "burst": blast.burst,
+            "target_damage": harm([c for c in creatures if c.hex == CENTRE][:1]),
+            "thrower_damage": harm([Creature("friend", self.thrower)]),
+            "friend_damage": harm(c for c in creatures if c.side == "friend"),
+            "foe_damage": harm(c for c in creatures if c.side == "foe"),
+        }
+
+    def hex_odds(self) -> dict[Hex, tuple[float, float]]:
+        """For each hex in reach: the exact chance of a landing, and a victim's mean damage."""
+        ended = play(self, Enumerator(self.exact_patience), Batch(None, 1, np.ones(1)))
+        assert ended and ended.weights is not None
+        blast, odds, places = ended.state[0], ended.weights, landings(self.book, self)
+        reached = {*places, *(wet for place in places for wet in splashed(self.book, self, place))}
+        return {
+            here: (
+                float((odds * lookup([place == here for place in places], blast.landing)).sum()),
+                float((odds * damage_to(self.book, self, blast, [here])).sum()),
+            )
+            for here in sorted(reached)
+        }
