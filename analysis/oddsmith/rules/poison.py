@@ -1,0 +1,201 @@
+"""Fighting with a poisoned weapon."""
+
+from typing import Annotated, ClassVar, Literal, NamedTuple, Self
+
+import numpy as np
+from pydantic import model_validator
+
+from oddsmith.dice import Table, d20
+from oddsmith.engine.arrays import both
+from oddsmith.engine.declared import Declared, Named
+from oddsmith.engine.roll import Roll
+from oddsmith.engine.rule import Counts, Flags, Outcomes, Phase, Rule
+from oddsmith.engine.rulebook import Book, Section, Source, entry, reading
+from oddsmith.errors import Impossible, listing, printable
+from oddsmith.rules.attack import hits, natural_attack
+from oddsmith.rules.fields import Count, Damage, Modifier, Rating, Several, about
+
+Weapon = Literal["sword", "dagger", "ankus", "spear", "polearm", "javelin", "arrow"]
+
+
+class Venom(Declared):
+    saved: Damage = about(..., "The damage of a dose when the save is passed.")
+    failed: Damage = about(..., "The damage of a dose when the save is failed.")
+
+
+class PoisonNumbers(Section, name="poison"):
+    """Poisons, and the weapons that carry them."""
+
+    kinds: dict[str, Venom] = entry(
+        {"vex": {"saved": "1", "failed": "1d4"}, "bikh": {"saved": "1d4", "failed": "3d4"}},
+        "A house rule may add one.",
+    )
+    rounds_to_prepare: Count = entry(5, "Rounds to coat a weapon.", Source.TEXT)
+    coat_rounds: Several = entry(10, "Rounds of fighting that a coat lasts.")
+    nicks_on: Count = entry(2, "An attack die up to this nicks the wielder.", Source.TEXT)
+    strongest_on_arrow: str = entry("vex", "The strongest poison for an arrow.", Source.TEXT)
+    spent: Literal["by_time", "by_first_hit"] = reading(
+        "by_time", "Whether only time ends a coat, or the first hit on a foe does too."
+    )
+
+    @model_validator(mode="after")
+    def _arrow_limit_is_a_poison(self) -> Self:
+        if self.strongest_on_arrow not in self.kinds:
+            raise Impossible(
+                f"strongest_on_arrow is {printable(self.strongest_on_arrow)}, which is not a "
+                f"poison. Name one of: {listing(list(self.kinds))}."
+            )
+        return self
+
+
+PoisonName = Annotated[str, Named(lambda book: book.unrecorded(PoisonNumbers).kinds)]
+
+
+def check_coating(book: Book, weapon: str, poison: str) -> None:
+    """Refuse a poison that is too strong for the weapon."""
+    if weapon != "arrow":
+        return
+    numbers = book[PoisonNumbers]
+    limit = numbers.strongest_on_arrow
+    # Rounded, so that equal averages from different dice count as equal.
+    if round(numbers.kinds[poison].failed.mean - numbers.kinds[limit].failed.mean, 9) > 0:
+        raise Impossible(
+            f"poison: {printable(poison)} is too strong for an arrow, whose point holds nothing "
+            f"stronger than {printable(limit)}. Use {printable(limit)}, or another weapon."
+        )
+
+
+def nicks(book: Book, natural: Counts, assassin: bool = False) -> Flags:
+    """Whether an attack die cuts its wielder. A 0, for no attack, does not."""
+    if assassin:
+        return np.False_
+    return (natural > 0) & (natural <= book[PoisonNumbers].nicks_on)
+
+
+def spent_by_hit(book: Book) -> bool:
+    return book[PoisonNumbers].spent == "by_first_hit"
+
+
+def coat_lasts(book: Book, round_number: Counts, has_hit: Flags = np.False_) -> Flags:
+    """Whether a weapon is still coated in a round of fighting, the first being 1."""
+    in_time = np.less_equal(round_number, book[PoisonNumbers].coat_rounds)
+    return both(in_time, np.logical_not(has_hit)) if spent_by_hit(book) else in_time
+
+
+class Dosed(NamedTuple):
+    poisoned: Flags  # failed a save
+    damage: Counts
+
+
+UNHARMED = Dosed(np.False_, np.int32(0))
+
+
+def dose(roll: Roll, book: Book, poison: str, save: Counts, doses: Counts | Flags) -> Dosed:
+    """A save and its damage, for each dose. `doses` is a count, or flags for a single dose."""
+    if np.ndim(doses) == 0 and not doses:
+        return UNHARMED
+    venom = book[PoisonNumbers].kinds[poison]
+    fails = d20 < save
+    if np.asarray(doses).dtype == bool:
+        failed = roll(fails, "fails the save", where=doses)
+        harm = Table([venom.saved, venom.failed])[failed]
+        return Dosed(failed, roll(harm, "poison damage", where=doses))
+    failures = roll(fails.times(doses), "failed saves")
+    damage = roll(venom.saved.times(doses - failures), "damage from passed saves")
+    damage += roll(venom.failed.times(failures), "damage from failed saves")
+    return Dosed(failures > 0, damage)
+
+
+class Bout(NamedTuple):
+    short_by: Counts
+    nicks: Counts
+    hits: Counts | Flags  # flags, where the first hit ends the coat
+
+
+class Aftermath(NamedTuple):
+    nicked: Flags
+    wielder: Dosed
+    hits: Counts | Flags
+    foe: Dosed
+
+
+class Poison(Rule):
+    """Fighting with a poisoned weapon, and the risk to its wielder.
+
+    Only a poison that works through a wound will serve, and only on a blade or a point: a
+    polearm must be a bladed one. Coating takes some rounds before the fight. An arrowhead has
+    little room, so it holds nothing stronger than vex. Poisons are ranked for this by their
+    average damage on a failed save (assumed).
+
+    The wielder attacks once a round while the coat lasts. An attack die of 1 or 2 means a cut
+    from one's own blade, and a 2 may hit the foe as well. Assassins are trained never to touch
+    the blade. Every nick and every hit is a dose: a save, then the poison's damage for a passed
+    or a failed one. The weapon's own damage is left out, and nobody drops.
+    """
+
+    wielder: Literal["other", "assassin"] = about("other", "An assassin is never nicked.")
+    weapon: Weapon = about("sword", "What is coated.")
+    poison: PoisonName = about("bikh", "What it is coated with.")
+    attacks: Several = about(10, "Attacks, one a round, while the coat lasts.")
+    thac0: Rating = about("20", "The wielder's THAC0.")
+    ac: Rating = about("10", "The foe's armour class.")
+    save: Modifier = about(15, "The d20 that the wielder needs to save against poison.")
+    foe_save: Modifier = about(15, "The d20 that the foe needs to save against poison.")
+
+    sections = (PoisonNumbers,)
+    measures: ClassVar = {
+        "nicked": "The wielder was cut at least once.",
+        "self_poisoned": "The wielder failed at least one save.",
+        "self_damage": "Poison damage to the wielder.",
+        "foe_poisoned": "The foe failed at least one save.",
+        "foe_damage": "Poison damage to the foe.",
+        "rounds": "Rounds of preparing and attacking.",
+    }
+
+    @model_validator(mode="after")
+    def _weapon_holds_the_poison(self) -> Self:
+        check_coating(self.book, self.weapon, self.poison)
+        return self
+
+    def start(self, roll: Roll) -> Bout:
+        short_by = roll.stat(self.thac0, "THAC0") - roll.stat(self.ac, "AC")
+        return Bout(short_by, np.int32(0), np.int32(0))
+
+    def round(self, bout: Bout, roll: Roll) -> Bout:
+        if self.wielder == "assassin":
+            hit, nicked = roll(hits(self.book, bout.short_by), "attack"), bout.nicks
+        else:
+            natural, hit = natural_attack(roll, self.book, bout.short_by)
+            nicked = bout.nicks + nicks(self.book, natural)
+        return Bout(bout.short_by, nicked, hit if spent_by_hit(self.book) else bout.hits + hit)
+
+    def over(self, bout: Bout) -> Flags:
+        return bout.hits.astype(bool) if spent_by_hit(self.book) else np.False_
+
+    def last_round(self) -> int:
+        return min(self.attacks, self.book[PoisonNumbers].coat_rounds)
+
+    def closing(self) -> tuple[Phase, ...]:
+        # Nobody drops, so the doses can all wait until the attacks are over.
+        return (self._sheathe, self._dose_wielder, self._dose_foe)
+
+    def _sheathe(self, bout: Bout, roll: Roll) -> Bout:
+        return bout._replace(short_by=np.int32(0))
+
+    def _dose_wielder(self, bout: Bout, roll: Roll) -> Aftermath:
+        wielder = dose(roll.scope("wielder"), self.book, self.poison, self.save, bout.nicks)
+        return Aftermath(bout.nicks > 0, wielder, bout.hits, UNHARMED)
+
+    def _dose_foe(self, after: Aftermath, roll: Roll) -> Aftermath:
+        foe = dose(roll.scope("foe"), self.book, self.poison, self.foe_save, after.hits)
+        return after._replace(hits=np.int32(0), foe=foe)
+
+    def outcomes(self, after: Aftermath, rounds: Counts) -> Outcomes:
+        return {
+            "nicked": after.nicked,
+            "self_poisoned": after.wielder.poisoned,
+            "self_damage": after.wielder.damage,
+            "foe_poisoned": after.foe.poisoned,
+            "foe_damage": after.foe.damage,
+            "rounds": rounds + self.book[PoisonNumbers].rounds_to_prepare,
+        }

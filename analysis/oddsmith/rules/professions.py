@@ -1,0 +1,87 @@
+"""What a profession, a level and a suit of armour give a combatant."""
+
+from typing import Annotated, Literal, get_args
+
+from pydantic import Field
+
+from oddsmith.engine.rulebook import Book, Section, Source, entry
+from oddsmith.rules.fields import Modifier, from_steps
+
+Profession = Literal[
+    "fighter",
+    "paladin",
+    "ranger",
+    "assassin",
+    "monk",
+    "cleric",
+    "druid",
+    "bard",
+    "thief",
+    "mage",
+    "illusionist",
+    "monster",
+    "commoner",
+]
+Armour = Literal["none", "leather", "chain", "plate_mail"]
+ByLevel = Annotated[tuple[Modifier, ...], Field(min_length=1)]
+
+PROFESSIONS: tuple[Profession, ...] = get_args(Profession)
+
+_THAC0 = {
+    "fighter paladin ranger": (20, 19, 18, 17, 16, 15, 14, 13, 12, 12, 11, 10, 10, 9, 8, 8),
+    "assassin": (20, 19, 19, 18, 17, 16, 15, 15, 14, 13, 12, 11, 11, 10, 10),
+    "monk": (20, 19, 19, 18, 17, 17, 16, 15, 14, 13, 12, 12, 11, 10, 10, 9),
+    "cleric": (20, 20, 19, 18, 18, 17, 16, 16, 15, 14, 14, 13, 12, 12, 11, 11),
+    "druid": (20, 20, 19, 19, 18, 18, 17, 16, 16, 15, 14, 14, 13, 13, 12, 12),
+    "bard": (21, 20, 20, 20, 19, 18, 18, 17, 17, 16, 16, 15, 15, 14, 14, 13),
+    "thief": (21, 21, 20, 20, 19, 19, 18, 18, 17, 16, 16, 15, 14, 14, 13, 13),
+    "mage illusionist": (21, 21, 20, 20, 20, 19, 19, 18, 18, 17, 17, 16, 16, 15, 15, 14),
+    "monster": (20, 20, 19, 18, 18, 17, 17, 16, 15, 15, 14, 14, 13, 12, 12, 11),
+    "commoner": (21,),
+}
+_POISON_SAVE = {
+    "fighter bard ranger monster": {1: 15, 4: 14, 8: 12, 11: 11, 16: 9},
+    "cleric druid paladin": {1: 12, 5: 11, 9: 9, 14: 8},
+    "assassin thief": {1: 13, 7: 12, 12: 11, 16: 10},
+    "mage illusionist monk": {1: 14, 5: 13, 9: 11, 13: 10},
+    "commoner": {1: 15},
+}
+
+
+class ProfessionNumbers(Section, name="professions"):
+    """Attacks and saves by profession and level, and armour classes.
+
+    A monster's level is its hit dice. A level beyond either end of a table counts as that end.
+    """
+
+    thac0: dict[Profession, ByLevel] = entry(
+        {name: row for names, row in _THAC0.items() for name in names.split()},
+        "THAC0 at level 1, 2, 3 and so on.",
+        Source.COMPANION,
+    )
+    poison_save: dict[Profession, dict[int, Modifier]] = entry(
+        {name: row for names, row in _POISON_SAVE.items() for name in names.split()},
+        "The save against poison, from each level upwards.",
+        Source.COMPANION,
+        but={"monster.*": Source.ASSUMED, "commoner.*": Source.ASSUMED},
+    )
+    armour_class: dict[Armour, Modifier] = entry(
+        {"none": 10, "leather": 8, "chain": 5, "plate_mail": 3},
+        "Armour class, without a shield.",
+        Source.COMPANION,
+    )
+    shield: Modifier = entry(-1, "What a shield adds to armour class.", Source.COMPANION)
+
+
+def thac0_of(book: Book, profession: Profession, level: int) -> int:
+    by_level = book[ProfessionNumbers].thac0[profession]
+    return by_level[min(max(level, 1), len(by_level)) - 1]
+
+
+def poison_save_of(book: Book, profession: Profession, level: int) -> int:
+    return int(from_steps(book[ProfessionNumbers].poison_save[profession], level))
+
+
+def armour_class_of(book: Book, armour: Armour, shield: bool = False) -> int:
+    numbers = book[ProfessionNumbers]
+    return numbers.armour_class[armour] + (numbers.shield if shield else 0)

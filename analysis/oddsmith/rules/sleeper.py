@@ -1,0 +1,150 @@
+"""How deeply a creature sleeps."""
+
+from typing import ClassVar, Literal, Self, get_args
+
+import numpy as np
+from pydantic import model_validator
+
+from oddsmith.dice import Die
+from oddsmith.engine.arrays import choose
+from oddsmith.engine.roll import Roll
+from oddsmith.engine.rule import Counts, Outcomes, Rule
+from oddsmith.engine.rulebook import Book, Section, Source, entry
+from oddsmith.errors import Impossible
+from oddsmith.rules.fields import Count, Modifier, Score, about
+from oddsmith.rules.professions import PROFESSIONS, Profession
+
+Sleep = Literal["heavy", "normal", "light"]
+NonHumanoid = Literal["magical", "feline", "canine", "beast", "other"]
+Creature = Literal["character", "humanoid_monster", NonHumanoid]
+
+# In arrays, a class of sleeper is its place in SLEEPS.
+SLEEPS: tuple[Sleep, ...] = get_args(Sleep)
+HEAVY, NORMAL, LIGHT = map(np.int32, range(len(SLEEPS)))
+
+ROLLED_SCORE = Die("3d6")
+
+
+class SleeperNumbers(Section, name="sleeper"):
+    """Who sleeps heavily, normally or lightly."""
+
+    heavy_up_to: Count = entry(36, "A humanoid with a sum up to this is heavy.", Source.TEXT)
+    light_from: Count = entry(46, "A humanoid with a sum from this is light.", Source.TEXT)
+    per_level: Modifier = entry(1, "Added for each level of a character.", Source.TEXT)
+    per_hit_die: Modifier = entry(1, "Added for a monster's hit dice past one.", Source.TEXT)
+    intelligence_times: Modifier = entry(
+        2, "Multiplies the intelligence of a monster whose other scores are unknown.", Source.TEXT
+    )
+    profession_bonus: dict[Profession, Modifier] = entry(
+        dict.fromkeys(PROFESSIONS, 0)
+        | {"thief": 3, "assassin": 3, "monk": 3, "mage": -3, "illusionist": -3, "bard": -3},
+        "Added to a humanoid's sum.",
+        Source.TEXT,
+    )
+    non_humanoid: dict[NonHumanoid, Sleep] = entry(
+        dict.fromkeys(("magical", "feline", "canine"), "light")
+        | dict.fromkeys(("beast", "other"), "normal"),
+        "How each other kind of creature sleeps.",
+        Source.TEXT,
+    )
+    beast_light_above: Count = entry(
+        7, "A beast with more intelligence than this is light.", Source.TEXT
+    )
+
+    @model_validator(mode="after")
+    def _classes_do_not_overlap(self) -> Self:
+        if self.heavy_up_to >= self.light_from:
+            raise Impossible(
+                f"heavy_up_to ({self.heavy_up_to}) must be below light_from ({self.light_from})."
+            )
+        return self
+
+
+def character_sleep(
+    book: Book, scores: Counts, level: int = 1, profession: Profession = "fighter"
+) -> Counts:
+    """HEAVY, NORMAL or LIGHT. `scores` is intelligence + wisdom + constitution."""
+    return _humanoid_sleep(book, scores, level * book[SleeperNumbers].per_level, profession)
+
+
+def monster_sleep(
+    book: Book, scores: Counts, hit_dice: int = 1, profession: Profession = "monster"
+) -> Counts:
+    """As `character_sleep`, for a humanoid monster. Its `scores` may be `estimated_scores`."""
+    bonus = max(hit_dice - 1, 0) * book[SleeperNumbers].per_hit_die
+    return _humanoid_sleep(book, scores, bonus, profession)
+
+
+def estimated_scores(book: Book, intelligence: Counts, strength: Counts) -> Counts:
+    return intelligence * book[SleeperNumbers].intelligence_times + strength
+
+
+def non_humanoid_sleep(book: Book, creature: NonHumanoid, intelligence: Counts = 0) -> Counts:
+    numbers = book[SleeperNumbers]
+    usual = np.int32(SLEEPS.index(numbers.non_humanoid[creature]))
+    if creature != "beast":
+        return usual
+    return choose(intelligence > numbers.beast_light_above, LIGHT, usual)
+
+
+def _humanoid_sleep(book: Book, scores: Counts, bonus: int, profession: Profession) -> Counts:
+    numbers = book[SleeperNumbers]
+    total = scores + (bonus + numbers.profession_bonus[profession])
+    return HEAVY + (total > numbers.heavy_up_to) + (total >= numbers.light_from)
+
+
+class Sleeper(Rule):
+    """Whether a creature is a heavy, a normal or a light sleeper.
+
+    - Magical creatures sleep lightly: the undead, faeries, dragons and beings of the outer planes
+      among them. So do cats, dogs and their kin, and beasts of more than average intelligence.
+      Any other creature that is not humanoid sleeps normally.
+    - A character, human or demi-human, adds up intelligence, wisdom, constitution and level.
+    - A humanoid monster adds up twice its intelligence, its likely strength, and its hit dice
+      past the first. Give both its wisdom and its constitution, and it uses the same three scores
+      as a character.
+    - Thieves, assassins and monks sleep more lightly; mages, illusionists and bards more heavily.
+
+    A low sum is a heavy sleeper and a high one a light sleeper. A bugbear of intelligence 8,
+    strength 17 and 3 hit dice comes to 35, which is heavy. The scale is meant to put humanoids at
+    a disadvantage.
+    """
+
+    creature: Creature = about("character", "The kind of creature.")
+    intelligence: Score = about(ROLLED_SCORE, "Its intelligence.")
+    wisdom: Score | None = about(None, "If left out: 3d6 for a character, unknown for a monster.")
+    constitution: Score | None = about(None, "If left out, as for wisdom.")
+    strength: Score = about(ROLLED_SCORE, "Counts for a monster whose other scores are unknown.")
+    level: Count = about(1, "A character's level.")
+    hit_dice: Count = about(1, "A humanoid monster's hit dice.")
+    profession: Profession = about("fighter", "A humanoid's profession.")
+
+    sections = (SleeperNumbers,)
+    measures: ClassVar = {sleep: f"It is a {sleep} sleeper." for sleep in SLEEPS}
+
+    def start(self, roll: Roll) -> Counts:
+        if self.creature == "character":
+            return character_sleep(self.book, self._scores(roll), self.level, self.profession)
+        if self.creature == "humanoid_monster":
+            unknown = self.wisdom is None or self.constitution is None
+            scores = self._estimate(roll) if unknown else self._scores(roll)
+            return monster_sleep(self.book, scores, self.hit_dice, self.profession)
+        wits = roll.stat(self.intelligence, "intelligence") if self.creature == "beast" else 0
+        return non_humanoid_sleep(self.book, self.creature, wits)
+
+    def _scores(self, roll: Roll) -> Counts:
+        wisdom, constitution = (
+            ROLLED_SCORE if given is None else given for given in (self.wisdom, self.constitution)
+        )
+        return (
+            roll.stat(self.intelligence, "intelligence")
+            + roll.stat(wisdom, "wisdom")
+            + roll.stat(constitution, "constitution")
+        )
+
+    def _estimate(self, roll: Roll) -> Counts:
+        intelligence = roll.stat(self.intelligence, "intelligence")
+        return estimated_scores(self.book, intelligence, roll.stat(self.strength, "strength"))
+
+    def outcomes(self, sleep: Counts, rounds: Counts) -> Outcomes:
+        return {name: sleep == place for place, name in enumerate(SLEEPS)}
