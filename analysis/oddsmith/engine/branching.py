@@ -75,7 +75,7 @@ class _Brancher(Evaluator):
             self._afford(len(weights) * width, label)
             shares = self._share_out(weights, die.table.odds[:, :width].take(index, 0))
             parents, column = shares.nonzero()
-            faces = die.table.faces[index.take(parents), column]
+            faces = die.table.faces[index.take(parents).astype(np.intp, copy=False), column]
         weights = shares[parents, column]
         if where is not None and rolling is not None:
             resting = (~where).nonzero()[0]
