@@ -1,0 +1,221 @@
+"""Ballistae, the mangonel and catapults."""
+
+from collections.abc import Collection
+from functools import cached_property
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
+
+import numpy as np
+from pydantic import Field
+
+from oddsmith.engine.declared import Declared, Named
+from oddsmith.engine.roll import Roll
+from oddsmith.engine.rule import Counts, Outcomes, Phase, Rule
+from oddsmith.engine.rulebook import Book, Section, Source, entry, reading
+from oddsmith.rules.attack import AttackNumbers, Ranges, range_modifier
+from oddsmith.rules.fields import Count, Damage, HitPoints, Rating, Rounds, Several, about
+from oddsmith.rules.volley import Volley, damage_and_kills, damage_of, hits_in, kills_of, volley
+
+_NONE = np.int32(0)
+
+
+class Engine(Declared):
+    damage: Damage = about(..., "Damage to hit points.")
+    structure_damage: Damage = about(..., "Damage to structural points.")
+    rounds_to_load: Several = about(..., "Rounds to load it.")
+    crew: Several = about(..., "The least crew that can work it.")
+    tons: Several = about(..., "Its hardpoint cost on a ship.")
+    ranges: Ranges = about(..., "Its range bands, in hexes.")
+    shoots_bolts: bool = about(False, "Whether it shoots bolts, which splinter, or throws stones.")
+
+
+def _engine(
+    damage: str,
+    to_structure: str,
+    load: int,
+    crew: int,
+    tons: int,
+    *bands: int,
+    bolts: bool = False,
+) -> dict[str, Any]:
+    return {
+        "damage": damage,
+        "structure_damage": to_structure,
+        "rounds_to_load": load,
+        "crew": crew,
+        "tons": tons,
+        "ranges": dict(zip(Ranges.model_fields, bands, strict=True)),
+        "shoots_bolts": bolts,
+    }
+
+
+class ArtilleryNumbers(Section, name="artillery"):
+    """Siege engines and ships' weapons.
+
+    Three more engines have a known damage to structures but no ranges, so a house rule must
+    complete them: the medium ballista (1d3), the medium catapult (1d3+1) and the trebuchet (4d4).
+    """
+
+    engines: dict[str, Engine] = entry(
+        {
+            "light_ballista": _engine("3d6", "0", 3, 3, 8, 2, 15, 32, 70, bolts=True),
+            "heavy_ballista": _engine("3d8", "1d4+2", 4, 4, 15, 4, 14, 28, 61, bolts=True),
+            "mangonel": _engine("3d10", "1d2", 4, 8, 20, 12, 15, 30, 56),
+            "light_catapult": _engine("3d10", "1d2", 4, 2, 20, 6, 13, 24, 52),
+            "heavy_catapult": _engine("3d12", "2d4", 5, 3, 40, 9, 16, 30, 64),
+        },
+        "A house rule may add one.",
+        Source.TEXT,
+        but={
+            "mangonel.rounds_to_load": Source.ASSUMED,
+            "mangonel.tons": Source.ASSUMED,
+            "mangonel.damage": Source.COMPANION,
+            "*.structure_damage": Source.COMPANION,
+            "*_catapult.*": Source.COMPANION,
+        },
+    )
+    shrapnel: Damage = entry("1d4", "The damage of a bolt's splinters.")
+    firing: Literal["own_round", "while_loading"] = reading(
+        "own_round", "Whether shooting takes a round of its own, or ends the last round of loading."
+    )
+
+
+EngineName = Annotated[str, Named(lambda book: book.unrecorded(ArtilleryNumbers).engines)]
+
+
+def engine_of(book: Book, name: str) -> Engine:
+    return book[ArtilleryNumbers].engines[name]
+
+
+def firing_cycle(book: Book, engine: Engine) -> int:
+    """Rounds from one shot to the next, and to the first: an engine starts unloaded."""
+    return engine.rounds_to_load + (book[ArtilleryNumbers].firing == "own_round")
+
+
+class Barrage(NamedTuple):
+    short_by: Counts  # before the range modifier
+    landed: Volley = ()
+    damage: Counts = _NONE
+    kills: Counts = _NONE
+    structure_damage: Counts = _NONE
+    shrapnel_damage: Counts = _NONE
+
+
+class Artillery(Rule):
+    """A siege engine shooting for some rounds.
+
+    It starts unloaded and shoots once a cycle, with the range modifier and none for ability. Too
+    near, too far or short of crew, it does not shoot at all.
+
+    - A ballista is a great crossbow driven by two torsion springs, mounted on a wall, a ship or,
+      as the small carroballista, a wagon. A clean hit commonly kills an ordinary person, armour
+      or no. A bolt that misses and strikes something hard splinters, and attacks each bystander
+      with no range modifier. The light one weighs 250 pounds and sends a bolt of 4½ pounds 350
+      feet; the heavy one, 500 pounds, sends 7 pounds 305 feet.
+    - A mangonel, or traction trebuchet, is a lever and sling hauled by its crew. It is simpler to
+      build than a torsion catapult, and about as strong as a light one. It weighs 800 to 1,400
+      pounds and throws a stone of 11 pounds 280 feet.
+    """
+
+    engine: EngineName = about("light_ballista", "The engine.")
+    distance: Count = about(12, "Hexes to the target.")
+    thac0: Rating = about("20", "The crew's THAC0.")
+    ac: Rating = about("10", "The armour class of the target and of bystanders.")
+    crew: Several | None = about(None, "The crew, in place of the least that can work it.")
+    rounds: Rounds = about(60, "Rounds of shooting.")
+    hit_points: HitPoints = about("4", "What one hit must do to count as a kill.")
+    surface: Literal["soft", "hard"] = about("soft", "What a miss strikes.")
+    bystanders: int = Field(0, ge=0, le=100, description="Creatures within reach of splinters.")
+
+    sections = (ArtilleryNumbers, AttackNumbers)
+    measures: ClassVar = {
+        "shots": "Shots taken.",
+        "hits": "Shots that hit.",
+        "damage": "Hit points dealt by hits, with no cap.",
+        "kills": "Hits that did at least hit_points.",
+        "structure_damage": "What the same hits would do to a structure.",
+        "shrapnel_damage": "Hit points dealt to bystanders by splinters.",
+        "damage_per_round": "Damage for each round.",
+        "damage_per_crew": "Damage a round for each of the crew.",
+        "damage_per_ton": "Damage a round for each ton of hardpoint.",
+    }
+
+    def narrowed(self, outcomes: Collection[str]) -> Self:
+        """The rule, making only the rolls that these outcomes need.
+
+        Damage, kills, structural damage and shrapnel have few values each, but too many
+        combinations to enumerate together.
+        """
+        narrow = self.model_copy()
+        vars(narrow)["_wanted"] = {name.partition("_per_")[0] for name in outcomes}
+        return narrow
+
+    @cached_property
+    def _wanted(self) -> Collection[str]:
+        return self.measures
+
+    @property
+    def _engine(self) -> Engine:
+        return engine_of(self.book, self.engine)
+
+    def _range_modifier(self) -> int | None:
+        return range_modifier(self.book, self._engine.ranges, self.distance)
+
+    def _crew(self) -> int:
+        return self.crew or self._engine.crew
+
+    def _shots(self) -> int:
+        if self._range_modifier() is None or self._crew() < self._engine.crew:
+            return 0
+        return self.rounds // firing_cycle(self.book, self._engine)
+
+    def start(self, roll: Roll) -> Barrage:
+        return Barrage(roll.stat(self.thac0, "THAC0") - roll.stat(self.ac, "AC"))
+
+    def opening(self) -> tuple[Phase, ...]:
+        return (self._shoot, self._splinter, self._wound, self._batter) if self._shots() else ()
+
+    def _shoot(self, barrage: Barrage, roll: Roll) -> Barrage:
+        short_by, shots = barrage.short_by - self._range_modifier(), self._shots()
+        return barrage._replace(landed=volley(roll, self.book, short_by, np.int32(shots), shots))
+
+    def _splinter(self, barrage: Barrage, roll: Roll) -> Barrage:
+        exposed = self.bystanders if self.surface == "hard" else 0
+        if not (exposed and "shrapnel_damage" in self._wanted and self._engine.shoots_bolts):
+            return barrage._replace(short_by=_NONE)
+        attacks, most = (self._shots() - hits_in(barrage.landed)) * exposed, self._shots() * exposed
+        struck = volley(roll, self.book, barrage.short_by, attacks, most, "splinters that hit")
+        damage = damage_of(roll, struck, self.book[ArtilleryNumbers].shrapnel, most, "shrapnel")
+        return barrage._replace(short_by=_NONE, shrapnel_damage=damage)
+
+    def _wound(self, barrage: Barrage, roll: Roll) -> Barrage:
+        landed, missile, shots = barrage.landed, self._engine.damage, self._shots()
+        if "kills" not in self._wanted:
+            if "damage" not in self._wanted:
+                return barrage
+            return barrage._replace(damage=damage_of(roll, landed, missile, shots, "damage"))
+        hit_points = roll.stat(self.hit_points, "hit points")
+        if "damage" not in self._wanted:
+            return barrage._replace(kills=kills_of(roll, landed, missile, hit_points, shots))
+        damage, kills = damage_and_kills(roll, landed, missile, hit_points, shots)
+        return barrage._replace(damage=damage, kills=kills)
+
+    def _batter(self, barrage: Barrage, roll: Roll) -> Barrage:
+        if "structure_damage" not in self._wanted:
+            return barrage
+        missile = self._engine.structure_damage
+        damage = damage_of(roll, barrage.landed, missile, self._shots(), "structural damage")
+        return barrage._replace(structure_damage=damage)
+
+    def outcomes(self, barrage: Barrage, rounds: Counts) -> Outcomes:
+        per_round = barrage.damage / self.rounds
+        return {
+            "shots": self._shots(),
+            "hits": hits_in(barrage.landed) if barrage.landed else 0,
+            "damage": barrage.damage,
+            "kills": barrage.kills,
+            "structure_damage": barrage.structure_damage,
+            "shrapnel_damage": barrage.shrapnel_damage,
+            "damage_per_round": per_round,
+            "damage_per_crew": per_round / self._crew(),
+            "damage_per_ton": per_round / self._engine.tons,
+        }
