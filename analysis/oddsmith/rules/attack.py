@@ -1,5 +1,6 @@
 """The attack roll. Every other rule attacks through this one."""
 
+from functools import lru_cache
 from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
@@ -111,6 +112,18 @@ def strike(roll: Roll, book: Book, short_by: Counts, weapon: Rollable, where: Fl
         return Blow(hit, roll(weapon, "damage", where=hit))
     natural, hit = natural_attack(roll, book, short_by, where=where)
     return Blow(hit, with_critical(book, roll(weapon, "damage", where=hit), natural, short_by))
+
+
+def damage_die(book: Book, short_by: int, weapon: Die) -> Die:
+    """The damage of `strike` as one die, 0 on a miss, for when nothing else needs the attack."""
+    landed = (d20.faces >= needed_roll(book, short_by)).astype(np.int32)
+    times = with_critical(book, landed, d20.faces, short_by)
+    return _multiplied(weapon, tuple(times.tolist()), f"{weapon} if {hits(book, short_by)}")
+
+
+@lru_cache(maxsize=1024)
+def _multiplied(weapon: Die, times: tuple[int, ...], text: str) -> Die:
+    return (Die(times) * weapon).named(text)
 
 
 def range_modifier(book: Book, ranges: Ranges, distance: int) -> int | None:

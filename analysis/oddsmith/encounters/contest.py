@@ -1,0 +1,30 @@
+"""What the encounters that are one melee from start to finish have in common."""
+
+from typing import ClassVar
+
+from oddsmith.encounters.melee import Melee
+from oddsmith.encounters.turn import Fight
+from oddsmith.engine.roll import Roll
+from oddsmith.engine.rule import Counts, Flags, Outcomes, Phase
+
+
+class Contest:
+    """Plays a rule as its `melee`. It goes before `Rule` among the bases."""
+
+    exact_patience: ClassVar[float] = 1.2
+
+    @property
+    def melee(self) -> Melee:
+        raise NotImplementedError
+
+    def start(self, roll: Roll) -> Fight:
+        return self.melee.muster(roll)
+
+    def phases(self) -> tuple[Phase, ...]:
+        return self.melee.phases()
+
+    def over(self, fight: Fight) -> Flags:
+        return self.melee.over(fight)
+
+    def outcomes(self, fight: Fight, rounds: Counts) -> Outcomes:
+        return self.melee.outcomes(fight, rounds)

@@ -1,0 +1,223 @@
+"""Two sides fighting hand to hand, as a state and phases that any rule can embed.
+
+    melee = Melee(
+        Side(book, "red", roster.creatures(book), Position(surface="risky")),
+        Side(book, "blue", other_roster.creatures(book), Position(), targeting="weakest"),
+        rounds=100,
+    )
+
+Build it once, in a `cached_property` of the rule, and keep its `Fight` in the rule's state:
+
+- `start`: `fight = melee.muster(roll, waiting=True)`. Without `waiting`, it begins in round 1.
+- When the sides meet: `melee.begin(fight, roll.round + 1, where=grappled)`.
+- `phases`: each of `melee.phases()` takes a fight and a roll, and gives the fight. It leaves
+  alone the trials that have not begun. With a NamedTuple for the state:
+  `lambda state, roll, phase=phase: state._replace(fight=phase(state.fight, roll))`.
+- `over`: end a trial as soon as `melee.over(fight)`. That takes in the melee's own limit of
+  rounds, so give the rule no `last_round` that could cut it short.
+- `outcomes`: `melee.outcomes(fight, rounds)` has the outcomes that `measures` describes, named
+  after the sides. Where the melee never began, nobody wins and `rounds_fought` is 0.
+- To hurt a side beforehand: `side.wound(fight[side.name], damage)`, a row for each creature.
+
+Every round of play is the first side's turns, then the second's. Where the second side won the
+initiative the first is `lagging`: it sits out one round of play, and so always acts after its
+foes. Each trial thus pays for each turn once, whoever leads.
+"""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from oddsmith.dice import Die
+from oddsmith.encounters.side import TOLLS, Side, Troop, losses, stands
+from oddsmith.encounters.throws import Throw
+from oddsmith.encounters.turn import Fight, Turn
+from oddsmith.engine.arrays import both, choose
+from oddsmith.engine.roll import Array, Roll
+from oddsmith.engine.rule import SAFETY_CAP, Counts, Flags, Phase
+from oddsmith.rules.attack import hits
+from oddsmith.rules.poison import spent_by_hit
+
+_NOT_YET = np.int32(SAFETY_CAP + 1)
+# Whatever the die, if ties are rolled again then each side leads half the time.
+_WINS_INITIATIVE = Die([False, True]).named("1d6>1d6, ties rolled again")
+
+_SIDE_MEASURES = {
+    "hit_points": "Hit points that {side} has left.",
+    "losses": "Creatures of {side} that are out.",
+    "fell": "Someone of {side} fell.",
+    "poisoned": "Someone of {side} failed a save against poison.",
+    "fall_damage": "Hit points that {side} lost to falls.",
+    "poison_damage": "Hit points that {side} lost to the foe's poison.",
+    "own_poison": "Hit points that {side} lost to nicks from its own blades.",
+    "grenade_damage": "Hit points that {side} lost to the foe's grenades.",
+    "friendly_fire": "Hit points that {side} lost to its own grenades.",
+}
+
+
+def measures(red: str = "red", blue: str = "blue") -> dict[str, str]:
+    """What each outcome of a melee means, for sides of these names."""
+    return {
+        f"{red}_wins": f"Only {red} has anyone left.",
+        f"{blue}_wins": f"Only {blue} has anyone left.",
+        "draw": "Neither won: time ran out, nobody could win, or the last fell together.",
+        "rounds_fought": "The round in which the fight ended.",
+    } | {
+        f"{side}_{name}": meaning.format(side=side)
+        for name, meaning in _SIDE_MEASURES.items()
+        for side in (red, blue)
+    }
+
+
+class Melee:
+    """A fight between two sides.
+
+    `first` names the side that leads, or is "roll". `tolls` counts the damage that each rule did,
+    at the price of many more states for exact odds.
+    """
+
+    def __init__(
+        self, red: Side, blue: Side, *, rounds: int, first: str = "roll", tolls: bool = True
+    ) -> None:
+        self.sides, self.rounds, self.book = (red, blue), rounds, red.book
+        self._rolls_initiative, self._tolls = first == "roll", tolls
+        self._early, self._late = (blue, red) if first == blue.name else (red, blue)
+        self._facing = ((self._early, self._late), (self._late, self._early))
+
+    def muster(self, roll: Roll, *, waiting: bool = False) -> Fight:
+        """The state before the first blow. `began` is the round of play before the first."""
+        fight: Fight = {side.name: self._troop(roll, side, foe) for side, foe in self._facing}
+        fight["began"] = _NOT_YET if waiting else np.int32(0)
+        fight["called_off"] = fight["lagging"] = np.False_
+        if self._rolls_initiative:
+            fight["lagging"] = roll(_WINS_INITIATIVE, f"{self._late.name} wins the initiative")
+        if self._has_mishaps:
+            fight["ended_early"] = np.False_
+        return fight
+
+    def _troop(self, roll: Roll, side: Side, foe: Side) -> Troop:
+        troop = side.muster(roll)
+        if side.balance:
+            troop["fell"] = np.False_
+        if side.has_poison or foe.has_poison:
+            troop["poisoned"] = np.False_
+        if side.has_poison and spent_by_hit(self.book):
+            troop["wiped"] = np.zeros((len(side), roll.n), bool)
+        return troop | dict.fromkeys(TOLLS * self._tolls, np.int32(0))
+
+    def begin(self, fight: Fight, first_round: int, where: Flags) -> Fight:
+        """Have the melee begin in a round of play, in those trials where it has not yet."""
+        waiting = both(where, fight["began"] == _NOT_YET)
+        fight["began"] = choose(waiting, np.int32(first_round - 1), fight["began"])
+        return fight
+
+    def has_begun(self, fight: Fight) -> Flags:
+        return fight["began"] != _NOT_YET
+
+    def phases(self) -> tuple[Phase, ...]:
+        return self._phases
+
+    @cached_property
+    def _phases(self) -> tuple[Phase, ...]:
+        throws = [
+            Throw(side, place, foe)
+            for side, foe in self._facing
+            for place, creature in enumerate(side.creatures)
+            if creature.grenade and not side.sleeps
+        ]
+        early = list(self._turns(self._early, self._late))
+        late = list(self._turns(self._late, self._early))
+        if self._has_mishaps:
+            early[-1] = _Then(early[-1], self._note_early_end)
+        late[-1] = _Then(late[-1], self._keep_time)
+        return (*throws, *early, *late)
+
+    def _turns(self, side: Side, foe: Side) -> Iterator[Phase]:
+        for place in range(len(side)):
+            yield from Turn(side, place, foe, self.rounds, can_lag=side is self._early).phases()
+
+    @cached_property
+    def _has_mishaps(self) -> bool:
+        """Whether a side can lose in its own turn, so the winner does not tell whose it was."""
+        hazards = any(side.falls_hurt or side.has_poison for side in self.sides)
+        return self._rolls_initiative and hazards
+
+    def _note_early_end(self, fight: Fight, roll: Roll) -> Fight:
+        fight["ended_early"] = fight["lagging"] & ~self._both_stand(fight)
+        return fight
+
+    def _keep_time(self, fight: Fight, roll: Roll) -> Fight:
+        played = roll.round - fight["began"]
+        last = both(played == self.rounds, ~fight["lagging"])
+        fight["called_off"] = choose(played > self.rounds, np.True_, last)
+        if self._threats is not None:
+            early, late = (fight[side.name]["hit_points"] > 0 for side, _ in self._facing)
+            hopeless = ~((self._threats @ late) & early).any(axis=0)
+            fight["called_off"] = fight["called_off"] | both(played > 0, hopeless)
+        return fight
+
+    def _both_stand(self, fight: Fight) -> Flags:
+        return stands(fight[self._early.name]) & stands(fight[self._late.name])
+
+    def over(self, fight: Fight) -> Flags:
+        over = ~self._both_stand(fight)
+        return over | fight["called_off"] if fight["called_off"].any() else over
+
+    @cached_property
+    def _threats(self) -> Array | None:
+        """Which pairs of foes can bring a fight to an end, or None if it needs no watching."""
+        if any(side.balance or side.has_poison or side.sleeps for side in self.sides):
+            return None
+        pairs = self._harms(self._early, self._late) | self._harms(self._late, self._early).T
+        return None if pairs.all() else pairs
+
+    def _harms(self, side: Side, foe: Side) -> Array:
+        """For each creature of a side and each of its foes, whether a blow can do damage."""
+        return np.array(
+            [
+                [c.weapon.high > 0 and hits(self.book, thac0 - ac).high > 0 for ac in foe.armour]
+                for c, thac0 in zip(side.creatures, side.thac0s, strict=True)
+            ]
+        )
+
+    def outcomes(self, fight: Fight, rounds: Counts) -> dict[str, Any]:
+        red, blue = (fight[side.name] for side in self.sides)
+        red_wins, blue_wins = stands(red) & ~stands(blue), stands(blue) & ~stands(red)
+        found = {
+            f"{self.sides[0].name}_wins": red_wins,
+            f"{self.sides[1].name}_wins": blue_wins,
+            "draw": both(self.has_begun(fight), ~(red_wins | blue_wins)),
+            "rounds_fought": self._rounds_fought(fight, rounds),
+        }
+        return found | {
+            f"{side.name}_{name}": _measured(fight[side.name], name)
+            for name in _SIDE_MEASURES
+            for side in self.sides
+        }
+
+    def _rounds_fought(self, fight: Fight, rounds: Counts) -> Counts:
+        early = fight.get("ended_early")
+        if early is None:
+            early = both(fight["lagging"], ~stands(fight[self._late.name]))
+        decided = (rounds - fight["began"] - early * np.int32(1)).clip(1, self.rounds)
+        return choose(self._both_stand(fight), self.rounds, decided) * self.has_begun(fight)
+
+
+def _measured(troop: Troop, name: str) -> Any:
+    if name == "hit_points":
+        return troop[name].sum(axis=0, dtype=np.int32)
+    if name == "losses":
+        return losses(troop)
+    return troop.get(name, np.int32(0) if name in TOLLS else np.False_)
+
+
+class _Then:
+    """A phase and some bookkeeping as one phase: each phase costs the enumerator a merge."""
+
+    def __init__(self, phase: Phase, after: Phase) -> None:
+        self._phase, self._after = phase, after
+
+    def __call__(self, fight: Fight, roll: Roll) -> Fight:
+        return self._after(self._phase(fight, roll), roll)

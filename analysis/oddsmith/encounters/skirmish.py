@@ -1,0 +1,77 @@
+"""Two rosters in a melee."""
+
+from functools import cached_property
+from typing import ClassVar, Literal, Self
+
+from pydantic import model_validator
+
+from oddsmith.encounters.contest import Contest
+from oddsmith.encounters.melee import Melee, measures
+from oddsmith.encounters.roster import RosterField
+from oddsmith.encounters.side import DuelNumbers, Position, Side, Targeting
+from oddsmith.encounters.throws import SkirmishNumbers
+from oddsmith.encounters.turn import Fight
+from oddsmith.engine.arrays import count
+from oddsmith.engine.rule import Counts, Outcomes, Rule
+from oddsmith.errors import match_name
+from oddsmith.rules.fields import Rounds, about
+
+
+class Skirmish(Contest, Rule):
+    """Two rosters fight until one side is out.
+
+    Each creature's turn is that of a duel, with its stuns, falls and poison. These choices are
+    assumed:
+
+    - Initiative is rolled once for each side. The side that wins it takes all its turns, in
+      roster order, and then the other does. Nobody flees.
+    - Anyone can reach any foe, and picks one afresh each turn: at random, the weakest or the
+      strongest by hit points left, or the first in the roster. Ties go to the first.
+    - A THAC0 that the roster gives is final. One from profession and level takes in strength.
+    - Whoever has a grenade throws it as the sides close, in place of its first attack. All
+      grenades fly at once, with no footing check, and their damage does not stun.
+    - For that throw the sides stand in two facing ranks, in roster order. The thrower steps back
+      and aims at the foe opposite, so a miss may burn friends. Nothing bursts on foes in water.
+    - Each side has one footing and one depth, as in `red_ground.surface=risky`.
+
+    It is a draw if the last of both sides go down together, if the rounds run out, or if nobody
+    left can hurt a foe, which counts as lasting every round. In a trace where blue wins the
+    initiative, red's replies are listed at the top of the next round.
+    """
+
+    red: RosterField = about("town_watch", "A roster: a name, or a CSV or xlsx file.")
+    blue: RosterField = about("brigands", "The other roster.")
+    red_ground: Position = about(Position(), "Red's footing and depth.")
+    blue_ground: Position = about(Position(), "Blue's footing and depth.")
+    targeting: Targeting = about("random", "Whom each creature attacks.")
+    blue_targeting: Targeting | None = about(None, "The same for blue, if it differs.")
+    first: Literal["roll", "red", "blue"] = about("roll", "Who has the initiative.")
+    rounds: Rounds = about(100, "Rounds before it is called a draw.")
+    watch: str | None = about(None, "A name in either roster; if left out, red's first.")
+
+    sections = (SkirmishNumbers, DuelNumbers)
+    measures: ClassVar = measures() | {"watched_out": "Someone of the watched name is out."}
+
+    @model_validator(mode="after")
+    def _rosters_fit_the_rulebook(self) -> Self:
+        self._watched_name()
+        return self
+
+    def _watched_name(self) -> str:
+        names = [creature.name for side in self.melee.sides for creature in side.creatures]
+        return match_name(self.watch or names[0], dict.fromkeys(names), "in a roster", "watch: ")
+
+    @cached_property
+    def melee(self) -> Melee:
+        book, blue_targeting = self.book, self.blue_targeting or self.targeting
+        red = Side(book, "red", self.red.creatures(book), self.red_ground, self.targeting)
+        blue = Side(book, "blue", self.blue.creatures(book), self.blue_ground, blue_targeting)
+        return Melee(red, blue, rounds=self.rounds, first=self.first)
+
+    def outcomes(self, fight: Fight, rounds: Counts) -> Outcomes:
+        name = self._watched_name()
+        for side in self.melee.sides:
+            if places := [p for p, creature in enumerate(side.creatures) if creature.name == name]:
+                break
+        out = count(fight[side.name]["hit_points"][places] == 0) > 0
+        return self.melee.outcomes(fight, rounds) | {"watched_out": out}

@@ -1,0 +1,149 @@
+"""One creature's turn, the same in a duel and in a melee of any size."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from oddsmith.dice import Die
+from oddsmith.encounters.side import Clock, Side, of_target, stands
+from oddsmith.engine.arrays import both
+from oddsmith.engine.roll import Array, Roll
+from oddsmith.engine.rule import Counts, Flags, Phase
+from oddsmith.rules.attack import Blow, damage_die, natural_attack, strike, with_critical
+from oddsmith.rules.footing import keeps_footing
+from oddsmith.rules.poison import coat_lasts, dose, nicks, spent_by_hit
+
+# The state of a fight: a Troop under each side's name, and the keys that `Melee` describes.
+# One phase of a turn also leaves flags here for a later one, which takes them away again.
+Fight = dict[str, Any]
+
+
+class Turn:
+    """A footing check, an attack, any doses of poison, and the check of a victim who is stunned.
+
+    Only the phases that can matter are played, so a plain turn is a single one.
+    """
+
+    def __init__(self, side: Side, place: int, foe: Side, rounds: int, *, can_lag: bool) -> None:
+        self.side, self.place, self.foe = side, place, foe
+        self.book, self.creature, self.name = side.book, side.creatures[place], side.names[place]
+        self._rounds, self._can_lag = rounds, can_lag
+        self._damage_dice: dict[int, Die] = {}
+
+    def phases(self) -> Iterator[Phase]:
+        if self.side.balance:
+            yield self._keep_footing
+        if self.creature.poison:
+            yield from (self._swing, self._cut, self._dose_foe)
+            if not self._is_assassin:
+                yield self._dose_self
+        else:
+            yield self._attack
+        if self.foe.balance:
+            yield self._reel
+
+    @cached_property
+    def _is_assassin(self) -> bool:
+        return self.creature.profession == "assassin"
+
+    def _clock(self, fight: Fight, roll: Roll) -> Clock:
+        return Clock(roll.round - fight["began"], fight["lagging"] if self._can_lag else np.False_)
+
+    def _is_able(self, fight: Fight, clock: Clock) -> Array:
+        """Whether the creature attacks. One that is stunned gives up this turn and recovers."""
+        troop = fight[self.side.name]
+        stunned = troop["stunned"][self.place]
+        has_turn = both(clock.within(1, self._rounds), self.side.is_awake(troop, self.place, clock))
+        able = (troop["hit_points"][self.place] > 0) & ~stunned & stands(fight[self.foe.name])
+        stunned[:] = both(stunned, ~has_turn)
+        return able & has_turn if has_turn.ndim or not has_turn else able
+
+    def _keep_footing(self, fight: Fight, roll: Roll) -> Fight:
+        assert self.side.balance
+        able = self._is_able(fight, self._clock(fight, roll))
+        fight["able"] = keeps_footing(roll.scope(self.name), self.side.balance[self.place], able)
+        self.side.fall(fight[self.side.name], self.side.only(self.place, able & ~fight["able"]))
+        return fight
+
+    def _aim(self, fight: Fight, roll: Roll) -> tuple[Array, Flags, Counts, Blow | None]:
+        """The target, who rolls to hit and how far short they start, and any helpless blow."""
+        clock, foes = self._clock(fight, roll), fight[self.foe.name]
+        able = fight.pop("able") if self.side.balance else self._is_able(fight, clock)
+        target = self.foe.pick(foes, roll, self.side.targeting, able)
+        groggy = self.side.grogginess(fight[self.side.name], self.place, clock)
+        short_by = (self.side.thac0s[self.place] - groggy) - of_target(self.foe.armour, target)
+        sure = self.foe.caught_off_guard(foes, roll, self.creature, target, clock)
+        return target, able if sure is None else able & ~sure.hit, short_by, sure
+
+    def _attack(self, fight: Fight, roll: Roll) -> Fight:
+        roll = roll.scope(self.name)
+        target, able, short_by, sure = self._aim(fight, roll)
+        if np.ndim(short_by):
+            damage = strike(roll, self.book, short_by, self.creature.weapon, able).damage
+        else:
+            damage = roll(self._damage_die(int(short_by)), "attack", able)
+        return self._land(fight, target, damage if sure is None else damage + sure.damage)
+
+    def _damage_die(self, short_by: int) -> Die:
+        if short_by not in self._damage_dice:
+            self._damage_dice[short_by] = damage_die(self.book, short_by, self.creature.weapon)
+        return self._damage_dice[short_by]
+
+    def _land(self, fight: Fight, target: Array, damage: Counts) -> Fight:
+        stunned = self.foe.take_blow(fight[self.foe.name], target, damage)
+        if self.foe.balance:
+            fight["reeling"] = stunned
+        return fight
+
+    def _swing(self, fight: Fight, roll: Roll) -> Fight:
+        """The attack die of a poisoned blade, whose natural roll may cut its wielder."""
+        roll, troop = roll.scope(self.name), fight[self.side.name]
+        target, able, short_by, sure = self._aim(fight, roll)
+        natural, hit = natural_attack(roll, self.book, short_by, where=able)
+        wiped = troop["wiped"][self.place] if spent_by_hit(self.book) else np.False_
+        coated = coat_lasts(self.book, self._clock(fight, roll).round, wiped)
+        fight["times"] = with_critical(self.book, hit.astype(np.int32), natural, short_by)
+        fight["sure"] = None if sure is None else sure.damage
+        fight["target"] = target & (hit if sure is None else hit | sure.hit)
+        fight["coated"] = both(coated, fight["target"].any(axis=0))
+        if not self._is_assassin:
+            fight["nicked"] = both(coated, nicks(self.book, natural))
+        if spent_by_hit(self.book):
+            wiped |= fight["coated"]
+        return fight
+
+    def _cut(self, fight: Fight, roll: Roll) -> Fight:
+        times, sure = fight.pop("times"), fight.pop("sure")
+        damage = times * roll.scope(self.name)(self.creature.weapon, "damage", times > 0)
+        return self._land(fight, fight["target"], damage if sure is None else damage + sure)
+
+    def _dose_foe(self, fight: Fight, roll: Roll) -> Fight:
+        dosed = both(fight.pop("target"), fight.pop("coated"))
+        return self._dose(fight, roll.scope(f"{self.name}'s victim"), self.foe, dosed)
+
+    def _dose_self(self, fight: Fight, roll: Roll) -> Fight:
+        nicked = fight.pop("nicked")
+        dosed = self.side.only(self.place, nicked) if np.ndim(nicked) else nicked
+        return self._dose(fight, roll.scope(f"{self.name}, nicked"), self.side, dosed)
+
+    def _dose(self, fight: Fight, roll: Roll, side: Side, dosed: Flags) -> Fight:
+        if np.ndim(dosed) == 0:  # the coat has worn off in every trial
+            return fight
+        assert self.creature.poison
+        troop = fight[side.name]
+        dosed = dosed & (troop["hit_points"] > 0)
+        save = of_target(side.saves, dosed)
+        poisoned, damage = dose(roll, self.book, self.creature.poison, save, dosed.any(axis=0))
+        side.wound(troop, dosed * damage, "own_poison" if side is self.side else "poison_damage")
+        troop["poisoned"] = troop["poisoned"] | poisoned
+        return fight
+
+    def _reel(self, fight: Fight, roll: Roll) -> Fight:
+        assert self.foe.balance
+        foes = fight[self.foe.name]
+        reeling = fight.pop("reeling") & (foes["hit_points"] > 0)
+        balance, roll = of_target(self.foe.balance, reeling), roll.scope(f"{self.name}'s victim")
+        self.foe.fall(foes, reeling & ~keeps_footing(roll, balance, reeling.any(axis=0)))
+        return fight
