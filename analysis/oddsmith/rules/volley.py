@@ -29,6 +29,14 @@ class Hits(NamedTuple):
 Volley = tuple[Hits, ...]
 
 
+def never(value: Counts) -> bool:
+    """Whether a count or flag is one nought for all trials, so that its rolls may be left out.
+
+    An array of noughts will not do: which rolls a phase makes must not depend on the batch.
+    """
+    return np.ndim(value) == 0 and not value
+
+
 def pool(roll: Roll, die: Rollable, number: Counts, most: int, label: str) -> Counts:
     """The sum of `number` dice, however many. `most` is what `number` cannot exceed."""
     if isinstance(die, Die) and len(die) == 1:
@@ -74,7 +82,8 @@ def damage_and_kills(
     roll: Roll, landed: Volley, weapon: Die, hit_points: Counts, most: int
 ) -> tuple[Counts, Counts]:
     """The summed damage, and how many hits did at least `hit_points` by themselves."""
-    damage = kills = np.int32(0)
+    damage: Counts = np.int32(0)
+    kills: Counts = np.int32(0)
     for number, times in landed:
         deadly = _deadly_roll(weapon, hit_points, times)
         killed = pool(roll, weapon >= deadly, number, most, "kills")

@@ -1,0 +1,189 @@
+"""A ship in a boarding action: its battery, its grapples and its crew."""
+
+from functools import cached_property
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import Field
+
+from oddsmith.dice import Die
+from oddsmith.encounters.roster import RosterField
+from oddsmith.encounters.side import Position, Side, Targeting, Troop, of_target
+from oddsmith.engine.arrays import both, lookup
+from oddsmith.engine.declared import Declared, Named
+from oddsmith.engine.roll import Roll
+from oddsmith.engine.rule import Counts, Flags
+from oddsmith.engine.rulebook import Book, Section, entry
+from oddsmith.errors import Impossible, match_name, plain_name
+from oddsmith.rules.artillery import ArtilleryNumbers, engine_of, firing_cycle
+from oddsmith.rules.attack import range_modifier, strike
+from oddsmith.rules.fields import Count, Modifier, Several, about
+from oddsmith.rules.footing import Threat
+from oddsmith.rules.grapple import GrappleNumbers, grapple_modifier
+from oddsmith.rules.movement import MovementNumbers, Speed
+from oddsmith.rules.structures import Points
+from oddsmith.rules.volley import hits_in, never, volley
+
+MAX_ENGINES = 20
+_NONE = np.int32(0)
+
+# A ship's part of the state: its speed, hull and rigging, and what engines did to its crew.
+Vessel = dict[str, Any]
+
+
+class Build(Declared):
+    hull: Points = about(..., "The damage that sinks it.")
+    rigging: Points = about(..., "The damage that stops it.")
+    tons: Count = about(..., "Its tonnage, which its hardpoints may not exceed.")
+
+
+class BoardingNumbers(Section, name="boarding"):
+    """Ships, and what a boarding action needs beyond the single rules."""
+
+    ships: dict[str, Build] = entry(
+        {"caravel": {"hull": 30, "rigging": 8, "tons": 60}}, "A house rule may add one."
+    )
+    ship_hex: int = entry(4, "Combat hexes to a ship hex.", ge=1, le=100)
+    alongside: Several = entry(1, "Ship hexes apart at which the two heave to and grapple.")
+    hull_ac: Modifier = entry(3, "The armour class of a hull.")
+    rigging_ac: Modifier = entry(0, "The armour class of rigging.")
+    bystanders: int = entry(1, "Splinter attacks from a bolt that misses the crew.", ge=0, le=10)
+    grappler_dexterity: Count = entry(12, "The dexterity of those who swing the grapples.")
+    grapples_to_hold: Several = entry(1, "Grapples of one ship that must catch in the same round.")
+    crossing_ap: Count = entry(3, "Action points to cross, once the ropes are snagged off.")
+
+
+class Ship(Position):
+    """A ship, and the footing on its deck."""
+
+    build: Annotated[str, Named(lambda book: book.unrecorded(BoardingNumbers).ships)] = about(
+        "caravel", "The kind of ship."
+    )
+    tons: Count | None = about(None, "Its tonnage, in place of the build's own.")
+    speed: Speed = about("2", "Ship hexes a round.")
+    battery: str = about(
+        "heavy_ballista+light_ballista", "Its engines, joined by +, one name for each; or none."
+    )
+    aim: Literal["hull", "rigging", "crew"] = about("hull", "What its engines shoot at.")
+    thac0: Modifier = about(19, "The THAC0 of its gunners and grapplers.")
+    grapples: int = Field(2, ge=0, le=100, description="Grapples thrown at a time.")
+    proficient: bool = about(True, "Whether its grapplers are proficient.")
+    crew: RosterField = about("marines", "Who fights: a roster's name, or a CSV or xlsx file.")
+    targeting: Targeting = about("random", "Whom each of the crew attacks.")
+    surface: Threat = about("uncertain", "How slick or unsteady the deck is.")
+
+
+class Warship:
+    """A ship under a rulebook. Making one refuses a ship that cannot be."""
+
+    def __init__(self, book: Book, name: str, ship: Ship) -> None:
+        self.book, self.name, self.ship = book, name, ship
+        self.crew = Side(book, name, ship.crew.creatures(book), ship, ship.targeting)
+        self.guns = [Gun(self, engine, n + 1) for n, engine in enumerate(self._engines())]
+        fastest = book.unrecorded(MovementNumbers).fastest_ship
+        if ship.speed.high > fastest:
+            raise Impossible(f"{name}.speed: no ship sails {ship.speed}. Keep it to {fastest}.")
+
+    def _engines(self) -> list[str]:
+        where, known = f"{self.name}.battery: ", self.book.unrecorded(ArtilleryNumbers).engines
+        typed = [] if plain_name(self.ship.battery) == "none" else self.ship.battery.split("+")
+        if len(typed) > MAX_ENGINES:
+            raise Impossible(f"{where}{len(typed):,} engines: the limit is {MAX_ENGINES}.")
+        engines = [match_name(name, known, "an engine", where) for name in typed]
+        needed, tons = sum(known[name].tons for name in engines), self.ship.tons
+        if tons is None:
+            tons = self.book.unrecorded(BoardingNumbers).ships[self.ship.build].tons
+        if needed > tons:
+            raise Impossible(
+                f"{where}its hardpoints take {needed} tons, and the ship has {tons}. "
+                f"Carry less, or raise {self.name}.tons."
+            )
+        return engines
+
+    def launch(self, roll: Roll) -> Vessel:
+        build = self.book[BoardingNumbers].ships[self.ship.build]
+        return {
+            "speed": roll.scope(self.name).stat(self.ship.speed, "speed"),
+            "hull": np.int32(build.hull),
+            "rigging": np.int32(build.rigging),
+            "engine_damage": _NONE,
+        }
+
+    @cached_property
+    def grapple_short_by(self) -> Counts | None:
+        """What a grappler must roll, or None if this ship's grapples cannot hold."""
+        numbers, grapple = self.book[BoardingNumbers], self.book[GrappleNumbers]
+        distance = numbers.alongside * numbers.ship_hex
+        in_range = range_modifier(self.book, grapple.ranges, distance) is not None
+        if not in_range or self.ship.grapples < numbers.grapples_to_hold:
+            return None
+        dexterity, proficient = np.int32(numbers.grappler_dexterity), self.ship.proficient
+        modifier = grapple_modifier(self.book, distance, "swung", dexterity, proficient=proficient)
+        return self.ship.thac0 - grapple.ac - modifier
+
+    def grapple(self, roll: Roll, where: Flags) -> Flags:
+        """Throw the grapples, and say where enough of them caught."""
+        if self.grapple_short_by is None:
+            return np.False_
+        most, label = self.ship.grapples, f"{self.name}: grapples that catch"
+        thrown = volley(roll, self.book, self.grapple_short_by, where * np.int32(most), most, label)
+        return hits_in(thrown) >= self.book[BoardingNumbers].grapples_to_hold
+
+
+class Gun:
+    """One engine of a ship's battery."""
+
+    def __init__(self, owner: Warship, engine: str, number: int) -> None:
+        self.book, self.ship, self.kind = owner.book, owner.ship, engine
+        self.name = f"{owner.name} engine {number} ({engine})"
+
+    @cached_property
+    def cycle(self) -> int:
+        return firing_cycle(self.book, engine_of(self.book, self.kind))
+
+    @cached_property
+    def _modifiers(self) -> list[int | None]:
+        """The range modifier at each gap in ship hexes. The last is out of range."""
+        ranges, scale = engine_of(self.book, self.kind).ranges, self.book[BoardingNumbers].ship_hex
+        distances = range(0, ranges.long + scale + 1, scale)
+        return [range_modifier(self.book, ranges, distance) for distance in distances]
+
+    def reaches(self, gap: Counts) -> Flags:
+        return lookup([modifier is not None for modifier in self._modifiers], gap)
+
+    def shoot(
+        self, roll: Roll, gap: Counts, where: Flags, foe: Side, vessel: Vessel, troop: Troop
+    ) -> None:
+        """Shoot at the foe, in the trials `where` it is in range and the engine is loaded."""
+        roll, engine = roll.scope(self.name), engine_of(self.book, self.kind)
+        thac0 = self.ship.thac0 - lookup([modifier or 0 for modifier in self._modifiers], gap)
+        if self.ship.aim == "crew" or not engine.structure_damage.high:
+            missed = where & ~self._wound(roll, thac0, engine.damage, where, foe, vessel, troop)
+            for _ in range(self.book[BoardingNumbers].bystanders if engine.shoots_bolts else 0):
+                shrapnel, thac0 = self.book[ArtilleryNumbers].shrapnel, np.int32(self.ship.thac0)
+                self._wound(roll.scope("splinters"), thac0, shrapnel, missed, foe, vessel, troop)
+            return
+        aloft = both(self.ship.aim == "rigging", vessel["rigging"] > 0)
+        for part, aimed in (("rigging", both(where, aloft)), ("hull", both(where, ~aloft))):
+            if not never(aimed):
+                short_by = thac0 - getattr(self.book[BoardingNumbers], f"{part}_ac")
+                blow = strike(roll.scope(part), self.book, short_by, engine.structure_damage, aimed)
+                vessel[part] = (vessel[part] - blow.damage).clip(0, None)
+        troop["hit_points"] *= vessel["hull"] > 0
+
+    def _wound(
+        self,
+        roll: Roll,
+        thac0: Counts,
+        missile: Die,
+        where: Flags,
+        foe: Side,
+        vessel: Vessel,
+        troop: Troop,
+    ) -> Flags:
+        """Attack one of the crew, chosen at random, and say where it hit."""
+        target = foe.pick(troop, roll, "random", where)
+        blow = strike(roll, self.book, thac0 - of_target(foe.armour, target), missile, where)
+        dealt = foe.wound(troop, target * blow.damage).sum(axis=0, dtype=np.int32)
+        vessel["engine_damage"] = vessel["engine_damage"] + dealt
+        return blow.hit
