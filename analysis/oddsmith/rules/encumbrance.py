@@ -6,15 +6,18 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from oddsmith.dice import Die
+from oddsmith.engine.arrays import count
 from oddsmith.engine.declared import Declared, Within
 from oddsmith.engine.roll import Roll
 from oddsmith.engine.rule import Counts
 from oddsmith.engine.rulebook import Book, Section, Source, entry
 from oddsmith.rules.fields import Count, Score, Several, about, from_steps
 
-# With these bounds and those of the rulebook, every product below fits in 64 bits.
+# With these bounds and those of the rulebook, a limit fits in 32 bits and a scaled load in 64.
 Weight = Annotated[Die, Within(1, 100_000)]
 Load = Annotated[Die, Within(0, 20_000)]
+
+UNBEARABLE = np.iinfo(np.int32).max
 
 
 class EncumbranceNumbers(Section, name="encumbrance"):
@@ -57,20 +60,23 @@ class Shares(NamedTuple):
     denominator: Counts
 
 
-def carrying_power(book: Book, strength: Counts, weight: Counts) -> Counts:
-    """The greatest load times the standard weight, which keeps it a whole number."""
-    return from_steps(book[EncumbranceNumbers].greatest_load, strength) * weight
-
-
-def action_points(
-    book: Book, power: Counts, load: Counts, weight_kept: Fraction | Shares = Fraction(1)
-) -> Counts:
-    """Action points with a `carrying_power`, when only a share of the body's weight counts."""
+def load_limits(book: Book, strength: Counts, weight: Counts) -> list[Counts]:
+    """A limit for each action point. Their unit is small enough to keep them whole numbers."""
     numbers = book[EncumbranceNumbers]
-    full = numbers.action_points
-    burden = load * (weight_kept.denominator * np.int64(full * numbers.standard_weight))
-    part = power * np.asarray(weight_kept.numerator, np.int64)
-    # With no power at all, 1 stands in: any load is then too much, and no load is still free.
-    parts_past_first = (burden - 1) // np.maximum(part, 1)
-    lost = np.clip(parts_past_first, 0, full).astype(np.int32)
-    return full - lost
+    one_part = from_steps(numbers.greatest_load, strength) * weight
+    return [one_part * parts for parts in range(1, numbers.action_points + 1)]
+
+
+def burden(book: Book, load: Counts, weight_kept: Fraction | Shares = Fraction(1)) -> Counts:
+    """A load in the unit of `load_limits`, when only a share of the body's weight counts."""
+    numbers = book[EncumbranceNumbers]
+    unit = np.int64(numbers.action_points * numbers.standard_weight)
+    scaled, kept = load * (unit * weight_kept.denominator), weight_kept.numerator
+    # Rounding up changes no comparison with a whole limit. With no weight, any load is too much.
+    rounded = -(-scaled // np.maximum(kept, 1))
+    weightless = (kept == 0) & (load > 0)
+    return np.where(weightless, UNBEARABLE, np.minimum(rounded, UNBEARABLE)).astype(np.int32)
+
+
+def action_points(limits: list[Counts], burden: Counts) -> Counts:
+    return count(np.array([burden <= limit for limit in limits]))

@@ -12,8 +12,15 @@ from oddsmith.engine.roll import Roll
 from oddsmith.engine.rule import Counts, Flags, Outcomes, Phase, Rule
 from oddsmith.engine.rulebook import Book, Section, Source, entry
 from oddsmith.rules.attack import hits
-from oddsmith.rules.encumbrance import Bearer, EncumbranceNumbers, action_points, carrying_power
+from oddsmith.rules.encumbrance import (
+    Bearer,
+    EncumbranceNumbers,
+    action_points,
+    burden,
+    load_limits,
+)
 from oddsmith.rules.fields import Modifier, Rating, Share, about
+from oddsmith.rules.tabulate import tabulated
 
 Wading = Literal["knees", "hips", "torso", "chest", "neck"]
 Standing = Literal[Wading, "submerged"]
@@ -71,8 +78,13 @@ def action_points_at(
     load: Counts,
     liquid: Liquid | Fraction = "water",
 ) -> Counts:
-    power = carrying_power(book, strength, weight)
-    return action_points(book, power, load, 1 - mass_lost(book, depth, liquid))
+    kept = 1 - mass_lost(book, depth, liquid)
+
+    def points(strength: Counts, weight: Counts, load: Counts) -> Counts:
+        felt = tabulated(lambda pounds: burden(book, pounds, kept), load)
+        return action_points(load_limits(book, strength, weight), felt)
+
+    return tabulated(points, strength, weight, load)
 
 
 class Wader(NamedTuple):

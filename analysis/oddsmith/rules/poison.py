@@ -1,11 +1,13 @@
 """Fighting with a poisoned weapon."""
 
+from functools import lru_cache
 from typing import Annotated, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import model_validator
 
-from oddsmith.dice import Table, d20
+from oddsmith.dice import Die, Table, d20
+from oddsmith.dice.pools import mixture, total
 from oddsmith.engine.arrays import both
 from oddsmith.engine.declared import Declared, Named
 from oddsmith.engine.roll import Roll
@@ -95,15 +97,39 @@ def dose(roll: Roll, book: Book, poison: str, save: Counts, doses: Counts | Flag
     if np.ndim(doses) == 0 and not doses:
         return UNHARMED
     venom = book[PoisonNumbers].kinds[poison]
-    fails = d20 < save
     if np.asarray(doses).dtype == bool:
-        failed = roll(fails, "fails the save", where=doses)
+        failed = roll(d20 < save, "fails the save", where=doses)
         harm = Table([venom.saved, venom.failed])[failed]
         return Dosed(failed, roll(harm, "poison damage", where=doses))
-    failures = roll(fails.times(doses), "failed saves")
-    damage = roll(venom.saved.times(doses - failures), "damage from passed saves")
-    damage += roll(venom.failed.times(failures), "damage from failed saves")
-    return Dosed(failures > 0, damage)
+    # Several doses are composed into two dice, which keeps exact odds within reach.
+    saves, most = range(np.min(save), np.max(save) + 1), int(np.max(doses))
+    fails_any, harms = _series(venom.saved, venom.failed, saves, most)
+    row = (save - saves.start) * (most + 1) + doses
+    failed = roll(fails_any[row], "fails a save")
+    return Dosed(failed, roll(harms[2 * row + failed], "poison damage"))
+
+
+@lru_cache(maxsize=64)
+def _series(saved: Die, failed: Die, saves: range, most: int) -> tuple[Table, Table]:
+    """For each save and number of doses: whether a save fails; the damage if not, and if so."""
+    fails_any, harms = [], []
+    for save in saves:
+        fails = d20 < save
+        one_dose = _either(fails.probability(), failed, saved)
+        if_failed = failed
+        for doses in range(most + 1):
+            any_failure = (total(fails, doses) > 0).named(f"any of {doses} saves on {save}")
+            if doses > 1 and fails.high:
+                # Either the first save is failed, or it is passed and a later one is failed.
+                first = fails.probability() / any_failure.probability()
+                if_failed = _either(first, failed + total(one_dose, doses - 1), saved + if_failed)
+            fails_any.append(any_failure)
+            harms += [total(saved, doses), if_failed.named(f"{doses} doses of {failed} or {saved}")]
+    return Table(fails_any), Table(harms)
+
+
+def _either(chance: float, first: Die, second: Die) -> Die:
+    return mixture((first, second), np.array([chance, 1 - chance]))
 
 
 class Bout(NamedTuple):

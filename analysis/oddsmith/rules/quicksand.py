@@ -1,7 +1,7 @@
 """Wading out of quicksand while it pulls one under."""
 
 import math
-from fractions import Fraction
+from collections.abc import Callable
 from functools import cached_property, partial
 from typing import Annotated, ClassVar, NamedTuple, Self, get_args
 
@@ -16,11 +16,13 @@ from oddsmith.engine.rule import Counts, Flags, Outcomes, Phase, Rule
 from oddsmith.engine.rulebook import Book, Section, Source, entry
 from oddsmith.errors import Impossible
 from oddsmith.rules.encumbrance import (
+    UNBEARABLE,
     Bearer,
     EncumbranceNumbers,
     Shares,
     action_points,
-    carrying_power,
+    burden,
+    load_limits,
 )
 from oddsmith.rules.fields import Several, Share, about
 from oddsmith.rules.immersion import Depth, ImmersionNumbers, Standing, mass_lost
@@ -30,7 +32,6 @@ DEPTHS: tuple[Depth, ...] = ("none", *get_args(Standing))
 SUBMERGED = DEPTHS.index("submerged")
 
 MOST_ROUNDS = 100
-_FARTHEST_EDGE = 1_000
 
 
 class QuicksandNumbers(Section, name="quicksand"):
@@ -51,19 +52,17 @@ class QuicksandNumbers(Section, name="quicksand"):
         return self
 
 
-def depth_at(book: Book, inches: int, height: Counts) -> Counts:
+def depth_at(book: Book, inches: Counts, height: Counts) -> Counts:
     """The depth, as a place in DEPTHS, of someone sunk by that many inches."""
     shares = book[QuicksandNumbers].depth_begins.values()
-    return sum(
-        (height * share.numerator <= inches * share.denominator for share in shares), np.int32(0)
-    )
+    return sum(height * share.numerator <= inches * share.denominator for share in shares)
 
 
 class Struggle(NamedTuple):
     """How a victim would fare with no edge to reach."""
 
-    waded: Counts  # hexes by the end of each round (a row a round), or past any edge once dead
-    farthest: Counts
+    waded: Counts  # a row a round: the hexes waded by its end
+    survived: Counts  # rounds
 
 
 class Fate(NamedTuple):
@@ -84,7 +83,7 @@ class Quicksand(Bearer, Rule):
     wades one hex. Sinking past the eyes is death.
     """
 
-    edge: Annotated[Die, Within(1, _FARTHEST_EDGE)] = about("4", "Hexes to firm ground.")
+    edge: Annotated[Die, Within(1, 1_000)] = about("4", "Hexes to firm ground.")
     height: Annotated[Die, Within(1, 1_200)] = about("69", "The victim's height, in inches.")
     shed: Annotated[int, Field(ge=0, le=20_000)] = about(
         0, "Pounds of gear that one action point can drop."
@@ -113,12 +112,23 @@ class Quicksand(Bearer, Rule):
         return self
 
     @cached_property
-    def _kept_by_depth(self) -> list[Fraction]:
-        return [1 - mass_lost(self.book, depth, "quicksand") for depth in DEPTHS]
+    def _depths(self) -> Counts:
+        """The depth in each round (a row) for each height."""
+        rounds = np.arange(1, self._round_of_drowning + 1)[:, None]
+        inches = rounds * self.book[QuicksandNumbers].sinks
+        return depth_at(self.book, inches, np.arange(self.height.high + 1))
 
-    def _weight_kept(self, depth: Counts) -> Shares:
-        ratios = np.array([share.as_integer_ratio() for share in self._kept_by_depth]).T
-        return Shares(*(part.take(depth) for part in ratios))
+    @cached_property
+    def _kept_by_depth(self) -> Counts:
+        """The share of weight kept: a row of numerators and a row of denominators."""
+        kept = (1 - mass_lost(self.book, depth, "quicksand") for depth in DEPTHS)
+        return np.array([share.as_integer_ratio() for share in kept]).T
+
+    def _burden(self, row: int, height: Counts, load: Counts) -> Counts:
+        """What a load comes to in a round. Under the surface nothing can be borne."""
+        depth = self._depths[row].take(height)
+        kept = Shares(*self._kept_by_depth.take(depth, axis=1))
+        return np.where(depth < SUBMERGED, burden(self.book, load, kept), UNBEARABLE)
 
     def start(self, roll: Roll) -> Struggle:
         # The edge is rolled afterwards: by then, victims who fare alike have merged.
@@ -126,32 +136,33 @@ class Quicksand(Bearer, Rule):
         return tabulated(self._struggle, roll.stat(self.height, "height"), *build)
 
     def _struggle(self, height: Counts, strength: Counts, weight: Counts, load: Counts) -> Struggle:
-        power = carrying_power(self.book, strength, weight)
-        sinks = self.book[QuicksandNumbers].sinks
-        shape = np.broadcast(height, power, load).shape or (1,)
-        waded = np.full((self._round_of_drowning, *shape), _FARTHEST_EDGE, np.int16)
-        farthest, alive = np.int32(0), np.True_
-        for row in range(len(waded) - 1):
-            depth = tabulated(partial(depth_at, self.book, sinks * (row + 1)), height)
-            kept = self._weight_kept(depth)
-            points = action_points(self.book, power, load, kept) * (alive & (depth < SUBMERGED))
-            alive = points > 0
-            if not alive.any():
-                break
+        limits = load_limits(self.book, strength, weight)
+
+        def allowance(row: int, load: Counts) -> Counts:
+            return action_points(limits, tabulated(partial(self._burden, row), height, load))
+
+        shape = np.broadcast(height, strength, weight, load).shape or (1,)
+        so_far, alive = np.zeros(shape, np.int16), np.ones(shape, bool)
+        waded, survived = [], []
+        for row in range(self._round_of_drowning):
+            points = allowance(row, load) if alive.any() else np.zeros(shape, np.int32)
+            alive = alive & (points > 0)
             if self.shed:
-                load, points = self._shed(power, load, kept, points)
-            farthest = farthest + points
-            waded[row] = choose(alive, farthest, _FARTHEST_EDGE)
-        return Struggle(waded, farthest)
+                load, points = self._shed(partial(allowance, row), load, points)
+            so_far = so_far + points.astype(np.int16) * alive
+            waded.append(so_far)
+            survived.append(alive)
+        return Struggle(np.array(waded), count(np.array(survived)))
 
     def _shed(
-        self, power: Counts, load: Counts, kept: Shares, allowance: Counts
+        self, allowed: Callable[[Counts], Counts], load: Counts, allowance: Counts
     ) -> tuple[Counts, Counts]:
         """The load that is left, and the action points that are left to wade with."""
-        spent, dropping = np.int32(0), allowance > 0
+        spent: Counts = 0
+        dropping = allowance > 0
         while dropping.any():
             lighter = np.maximum(load - self.shed, 0)
-            raised = action_points(self.book, power, lighter, kept)
+            raised = allowed(lighter)
             dropping = dropping & (raised > allowance)
             load, allowance = choose(dropping, lighter, load), choose(dropping, raised, allowance)
             spent = spent + dropping
@@ -162,7 +173,8 @@ class Quicksand(Bearer, Rule):
 
     def _find_edge(self, struggle: Struggle, roll: Roll) -> Fate:
         edge = roll.stat(self.edge, "edge")
-        return Fate(struggle.farthest >= edge, count(struggle.waded < edge) + 1)
+        short = struggle.waded < edge.astype(np.int16)
+        return Fate(~short[-1], np.minimum(count(short), struggle.survived) + 1)
 
     def outcomes(self, fate: Fate, rounds: Counts) -> Outcomes:
         return {"escaped": fate.escaped, "rounds": fate.round}

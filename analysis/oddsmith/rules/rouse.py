@@ -174,8 +174,8 @@ class Rouse(Rule):
             *((f"{name}, within {hexes}", name, hexes) for name, hexes in numbers.reach.items()),
         ]
         rows = [
-            [title, *(_in_words(waking_die(book, sleeper, *case)) for sleeper in SLEEPS)]
-            for title, *case in cases
+            [title, *(_in_words(waking_die(book, sleeper, stimulus, hexes)) for sleeper in SLEEPS)]
+            for title, stimulus, hexes in cases
         ]
         return {"The round of waking": [["stimulus", *SLEEPS], *rows]}
 

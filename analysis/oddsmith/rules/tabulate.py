@@ -21,11 +21,13 @@ def tabulated(function: Callable[..., T], *numbers: Counts) -> T:
         return function(*numbers)
     lows = [int(numbers[place].min()) for place in varying]
     spans = [int(numbers[place].max()) - low + 1 for place, low in zip(varying, lows, strict=True)]
-    if math.prod(spans) * _TRIALS_A_CASE > len(numbers[varying[0]]):
+    if math.prod(spans) * _TRIALS_A_CASE > numbers[varying[0]].size:
         return function(*numbers)
     grid = np.indices(spans, np.int32).reshape(len(spans), -1)
-    cases, case = list(numbers), 0
+    cases = list(numbers)
+    case: Counts = None
     for place, low, span, offsets in zip(varying, lows, spans, grid, strict=True):
         cases[place] = offsets + low
-        case = case * span + (numbers[place] - low)
-    return cast(T, taken(function(*cases), np.asarray(case, np.intp)))
+        offset = numbers[place] - low
+        case = offset if case is None else case * span + offset
+    return cast(T, taken(function(*cases), case.astype(np.intp)))
