@@ -1,0 +1,97 @@
+import itertools
+from typing import get_args
+
+import numpy as np
+import pytest
+from pytest import approx
+
+import oddsmith
+from oddsmith.engine.roll import Roll
+from oddsmith.engine.rulebook import Book
+from oddsmith.engine.sampler import Sampler, generator
+from oddsmith.rules.rouse import NEVER, Rouse, Stimulus, groggy_modifier, waking_die, waking_round
+from oddsmith.rules.sleeper import HEAVY, LIGHT, NORMAL, SLEEPS
+
+
+def means(changes=None, **situation):
+    return oddsmith.exact("rouse", changes or {}, **situation).summary()["mean"]
+
+
+@pytest.mark.parametrize(
+    ("stimulus", "distance", "rounds", "spent"),
+    [  # for a heavy, a normal and a light sleeper; 9 is never
+        ("shake", 7, (1, 1, 1), (4, 4, 4)),
+        ("shout", 0, (1, 1, 1), (4, 4, 4)),
+        ("shout", 1, (2.5, 1, 1), (5, 2, 2)),
+        ("shout", 2, (2.5, 2, 1), (5, 4, 2)),
+        ("shout", 3, (2.5, 2, 1), (5, 4, 2)),
+        ("shout", 4, (2.5, 2.5, 1), (5, 5, 2)),
+        ("kick", 1, (9, 1, 1), (2, 2, 2)),
+        ("kick", 2, (9, 9, 9), (0, 0, 0)),
+        ("combat", 6, (2.5, 2, 1), (0, 0, 0)),
+        ("touch", 1, (9, 9, 1), (1, 1, 1)),
+        ("touch", 2, (9, 9, 9), (0, 0, 0)),
+        ("hiss", 2, (9, 9, 1), (0, 0, 0)),
+        ("hiss", 3, (9, 9, 9), (0, 0, 0)),
+        ("footsteps", 1, (9, 9, 1), (0, 0, 0)),
+        ("footsteps", 2, (9, 9, 9), (0, 0, 0)),
+        ("weapon", 6, (9, 9, 1), (0, 0, 0)),
+    ],
+)
+def test_each_stimulus_wakes_and_costs_as_the_text_says(stimulus, distance, rounds, spent):
+    found = [means(sleeper=s, stimulus=stimulus, distance=distance, rounds=9) for s in SLEEPS]
+    assert [each["rounds_asleep"] for each in found] == approx(rounds)
+    assert [each["woke"] for each in found] == approx([float(wakes < 9) for wakes in rounds])
+    assert [each["ap_spent"] for each in found] == approx(spent)
+
+
+@pytest.mark.parametrize(
+    ("sleeper", "rounds", "woke", "ready", "to_hit"),
+    [
+        ("heavy", 2, 0.5, 0, -3),
+        ("heavy", 3, 1, 0.5, -3),
+        ("normal", 2, 1, 0, -1),
+        ("normal", 3, 1, 1, -1),
+        ("light", 1, 1, 1, 0),
+    ],
+)
+def test_all_but_light_sleepers_are_groggy_for_a_round(sleeper, rounds, woke, ready, to_hit):
+    found = means(sleeper=sleeper, rounds=rounds)
+    assert (found["woke"], found["ready"], found["to_hit"]) == approx((woke, ready, to_hit))
+
+
+def test_shouting_costs_only_the_rounds_waited():
+    assert means(sleeper="heavy", stimulus="shout", rounds=1)["ap_spent"] == approx(2)
+
+
+def test_by_the_other_reading_combat_wakes_a_normal_sleeper_at_once():
+    assert means({"rouse.normal_hears_combat": "at_once"})["rounds_asleep"] == 1
+
+
+@pytest.mark.parametrize("reading", ["second_round", "at_once"])
+@pytest.mark.parametrize("stimulus", get_args(Stimulus))
+def test_a_lighter_or_nearer_sleeper_never_wakes_later(stimulus, reading):
+    book = Book().with_overrides({"rouse": {"normal_hears_combat": reading}})
+
+    def awake_by_round(sleeper, distance):
+        die = waking_die(book, sleeper, stimulus, distance)
+        return np.array([(die <= number).probability() for number in range(1, 5)])
+
+    for distance, (heavier, lighter) in itertools.product(range(6), itertools.pairwise(SLEEPS)):
+        assert (awake_by_round(lighter, distance) >= awake_by_round(heavier, distance)).all()
+    for distance, sleeper in itertools.product(range(6), SLEEPS):
+        assert (awake_by_round(sleeper, distance) >= awake_by_round(sleeper, distance + 1)).all()
+
+
+def test_a_mixed_camp_wakes_by_class():
+    camp = np.array([HEAVY, NORMAL, LIGHT])
+    sampler = Sampler(generator(1))
+    sampler.n, sampler.round = 3, 0
+    assert waking_round(Roll(sampler), Book(), camp, "kick").tolist() == [NEVER, 1, 1]
+    assert groggy_modifier(Book(), camp).tolist() == [-3, -1, 0]
+
+
+def test_the_description_tabulates_the_rounds_of_waking():
+    rows = Rouse.tables(Book())["The round of waking"]
+    assert ["combat", "2 or 3", "2", "1"] in rows
+    assert ["hiss, within 2", "never", "never", "1"] in rows
