@@ -1,0 +1,36 @@
+"""Monte Carlo and exact balance analysis for tabletop house rules."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from oddsmith.errors import BadInput, Impossible, TooLarge
+from oddsmith.version import __version__
+
+if TYPE_CHECKING:
+    from oddsmith.api import *  # noqa: F403
+    from oddsmith.dice import *  # noqa: F403
+    from oddsmith.engine.toolkit import *  # noqa: F403
+
+# Loaded on first use, so that `--help` and worker processes start quickly.
+_EXPORTS = {
+    "oddsmith.dice": "Die Table d2 d3 d4 d6 d8 d10 d12 d20 d100",
+    "oddsmith.engine.toolkit": "Rule Roll Counts Flags Outcomes Section Source Declared Within "
+    "entry reading choose both lookup count first least any_one value_of",
+    "oddsmith.api": "simulate exact sweep compare tune sensitivity readings check trace "
+    "dice_odds describe_rule rulebook report explore",
+}
+_HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
+
+__all__ = ["BadInput", "Impossible", "TooLarge", "__version__"]
+__all__ += _HOMES
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'oddsmith' has no attribute {name!r}")
+    globals()[name] = value = getattr(importlib.import_module(_HOMES[name]), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

@@ -4,13 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from oddsmith.engine.blame import blaming
-from oddsmith.engine.play import Step, play
+from oddsmith.engine.paired import outcomes_by_trial
+from oddsmith.engine.play import Step
 from oddsmith.engine.roll import Array
 from oddsmith.engine.rule import Phase, Rule
-from oddsmith.engine.sampler import KeyedSampler, numbered
+from oddsmith.engine.sampler import KeyedSampler
 from oddsmith.engine.state import Batch, mapped
-from oddsmith.engine.tally import measured
 from oddsmith.errors import RuleError
 
 _TRIALS = 64
@@ -42,32 +41,29 @@ def preflight(rule: Rule, *, singly: bool = True) -> None:
     """Play the same dice again: unchanged, in 64-bit numbers, and a trial at a time."""
     if rule.is_built_in():
         return
-    with blaming(type(rule)):
-        first = _rehearse(rule, 0, _TRIALS)
-        if name := _difference(first, _rehearse(rule, 0, _TRIALS)):
+    first = _rehearse(rule, 0, _TRIALS)
+    if name := _difference(first, _rehearse(rule, 0, _TRIALS)):
+        raise RuleError(
+            f"{type(rule).__name__} has randomness or memory of its own: the same dice gave "
+            f"another {name}. Take all chance from roll(), and keep all state in the state."
+        )
+    if name := _difference(first, _rehearse(rule, 0, _TRIALS, np.int64)):
+        raise RuleError(
+            f"{type(rule).__name__} overflows: {name} changes in 64-bit numbers. "
+            "Use .astype(np.int64) before the large sum or product."
+        )
+    for trial in range(_TRIALS * singly):
+        in_batch = {name: values[trial : trial + 1] for name, values in first.items()}
+        if name := _difference(in_batch, _rehearse(rule, trial, 1)):
             raise RuleError(
-                f"{type(rule).__name__} has randomness or memory of its own: the same dice gave "
-                f"another {name}. Take all chance from roll(), and keep all state in the state."
+                f"{type(rule).__name__} mixes trials: {name} changes when a trial is played "
+                "alone. Look for a sum, max, sort or any() across trials; add axis=0."
             )
-        if name := _difference(first, _rehearse(rule, 0, _TRIALS, np.int64)):
-            raise RuleError(
-                f"{type(rule).__name__} overflows: {name} changes in 64-bit numbers. "
-                "Use .astype(np.int64) before the large sum or product."
-            )
-        for trial in range(_TRIALS * singly):
-            in_batch = {name: values[trial : trial + 1] for name, values in first.items()}
-            if name := _difference(in_batch, _rehearse(rule, trial, 1)):
-                raise RuleError(
-                    f"{type(rule).__name__} mixes trials: {name} changes when a trial is played "
-                    "alone. Look for a sum, max, sort or any() across trials; add axis=0."
-                )
 
 
 def _rehearse(rule: Rule, first: int, n: int, whole: Any = np.int32) -> dict[str, Array]:
-    ended = play(rule, _Rehearsal(whole), numbered(first, n))
-    assert ended and ended.ids is not None
-    order = ended.ids.argsort()
-    return {name: np.broadcast_to(v, n)[order] for name, v in measured(rule, ended).items()}
+    outcomes = outcomes_by_trial(rule, _Rehearsal(whole), first, n)
+    return {name: np.broadcast_to(values, n) for name, values in outcomes.items()}
 
 
 def _difference(first: dict[str, Array], second: dict[str, Array]) -> str | None:

@@ -60,7 +60,9 @@ class Ground(Declared):
     )
     handhold: bool = about(False, "A firm hold that moves with the combatant.")
     rider: Literal["none", "trained", "untrained"] = about("none", "Fighting from the saddle.")
-    training: int = Field(default=0, ge=0, le=4, description="Lowers each category by that many levels.")
+    training: int = Field(
+        default=0, ge=0, le=4, description="Lowers each category by that many levels."
+    )
 
 
 def footing_penalty(book: Book, ground: Ground) -> int | None:

@@ -1,0 +1,98 @@
+"""Running a command's job with a progress bar, and printing what it returns."""
+
+import sys
+import threading
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from oddsmith.cli.options import Format
+from oddsmith.errors import printable
+
+Found = TypeVar("Found")
+_SECONDS_BEFORE_A_BAR = 1.0
+_MOST_LEFT_OUT = 50
+
+
+def warn(message: str) -> None:
+    print("\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+
+
+def worked(job: Callable[..., Found], *arguments: Any, **options: Any) -> Found:
+    from oddsmith.api import LeftOut
+    from oddsmith.engine.parallel import Crew, working_with
+
+    warnings.simplefilter("ignore", LeftOut)  # `answer` lists them all
+    with _progress_bar() as progress, working_with(Crew(progress=progress)):
+        return job(*arguments, **options)
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[float], None] | None]:
+    """A bar on a terminal, which appears only once the work has proved long."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    shares: list[float | None] = [None]
+    finished = threading.Event()
+
+    def draw() -> None:
+        if finished.wait(_SECONDS_BEFORE_A_BAR):
+            return
+        from rich.console import Console
+        from rich.progress import Progress
+
+        console = Console(stderr=True)
+        with Progress(console=console, transient=True, redirect_stdout=False) as bar:
+            task = bar.add_task("Rolling", total=None)
+            while not finished.wait(0.1):
+                if shares[0] is not None:
+                    bar.update(task, total=1, completed=shares[0])
+
+    thread = threading.Thread(target=draw, daemon=True)
+    thread.start()
+    try:
+        yield lambda share: shares.__setitem__(0, share)
+    finally:
+        finished.set()
+        thread.join()
+
+
+def answer(job: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+    """Run a job that returns an answer frame; print it, and plot it if asked."""
+    from oddsmith.api import load_rules
+    from oddsmith.present.tables import sheet_of
+
+    form, plot, force = (options.pop(name, None) for name in ("format", "plot", "force"))
+    if plot:
+        from oddsmith.present.plots import check_plot_path, save_plot
+
+        check_plot_path(plot, replace=bool(force))
+    load_rules(options.pop("rules", []))
+    found = worked(job, *arguments, **options).answer
+    for reason in found.left_out[:_MOST_LEFT_OUT]:
+        warn(f"left out {reason}")
+    if len(found.left_out) > _MOST_LEFT_OUT:
+        warn(f"left out {len(found.left_out) - _MOST_LEFT_OUT:,} more cells")
+    show(form, lambda: sheet_of(found), lambda: found.rows)
+    if form in (Format.CSV, Format.JSON):
+        for remark in (*found.notes, *(() if found.kind == "dice" else found.findings)):
+            warn(remark)
+    if plot:
+        save_plot(found, plot, replace=bool(force))
+    return found
+
+
+def show(form: Format | None, sheet: Callable[[], Any], rows: Callable[[], Any]) -> None:
+    from oddsmith.present import formats
+
+    if form in (Format.CSV, Format.JSON):
+        write((formats.as_csv if form is Format.CSV else formats.as_json)(rows()))
+    else:
+        write((formats.as_markdown if form is Format.MARKDOWN else formats.as_text)(sheet()))
+
+
+def write(text: str) -> None:
+    sys.stdout.write(text)
+    sys.stdout.flush()

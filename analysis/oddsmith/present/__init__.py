@@ -1,0 +1,1 @@
+"""Tables, plots, reports and widgets. They only present what `study` has found."""

@@ -1,0 +1,54 @@
+"""Numbers in words, to the precision that their trials support."""
+
+import math
+
+_EXACT_DIGITS = 4
+
+
+def shown(value: float, margin: float = 0, *, percent: bool = False, signed: bool = False) -> str:
+    """A value to the first digit of its margin; with no margin, to four significant digits."""
+    unit, scale = ("%", 100) if percent else ("", 1)
+    value, margin, sign = value * scale, margin * scale, "+" * (signed and value > 0)
+    if margin > 0:
+        decimals = max(0, -math.floor(math.log10(margin)))
+    elif value == 0 or abs(value - round(value)) < 1e-13 * abs(value):
+        decimals = 0
+    elif abs(value) < 1e-4:
+        return f"{sign}{value:.3g}{unit}"
+    else:
+        # Near 100%, it is the distance from certainty that needs the digits.
+        rest = abs(100 - value) * 100 if percent else math.inf
+        decimals = max(0, _EXACT_DIGITS - 1 - math.floor(math.log10(min(abs(value), rest))))
+        text = f"{value:,.{decimals}f}"
+        return f"{sign}{text.rstrip('0').rstrip('.') if decimals else text}{unit}"
+    text = f"{value:,.{decimals}f}"
+    return f"{text.lstrip('-') if not text.strip('-0.') else sign + text}{unit}"
+
+
+def estimate(mean: float, low: float, high: float, *, percent: bool, signed: bool = False) -> str:
+    """A mean. An event that was never seen, or never missed, is shown as a bound."""
+    margin = max(high - mean, mean - low)
+    if percent and margin > 0 and not signed and mean in (0, 1):
+        step = 10.0 ** math.floor(math.log10(margin))
+        bound = math.ceil(margin / step) * step
+        text = shown(abs(mean - bound), step * 1.01, percent=True)
+        return f"< {text}" if mean == 0 else f"> {text}"
+    if percent and margin > 0 and not signed:
+        margin = min(margin, mean, 1 - mean)
+    return shown(mean, margin, percent=percent, signed=signed)
+
+
+def interval(mean: float, low: float, high: float, *, percent: bool, signed: bool = False) -> str:
+    margin = (high - low) / 2
+    if margin <= 0:
+        return ""
+    ends = (shown(end, margin, percent=percent, signed=signed) for end in (low, high))
+    return " to ".join(ends)
+
+
+def share(probability: float, trials: float | None) -> str:
+    """A probability from a distribution, exact if there were no trials."""
+    if not trials or probability in (0, 1):
+        return shown(probability, percent=True)
+    margin = 2 * math.sqrt(probability * (1 - probability) / trials)
+    return shown(probability, min(margin, probability, 1 - probability), percent=True)

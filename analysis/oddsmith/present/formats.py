@@ -1,0 +1,140 @@
+"""Sheets as terminal text, Markdown and HTML, and rows as CSV and JSON. Text stays text."""
+
+from __future__ import annotations
+
+import html
+import json
+import re
+import textwrap
+from typing import TYPE_CHECKING, Any
+
+from oddsmith.errors import printable
+from oddsmith.present.tables import WIDTH, Block, Sheet
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_GAP = "  "
+_NARROWEST = 12
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+
+
+def as_text(sheet: Sheet) -> str:
+    paragraphs = [_wrapped(sheet.title)]
+    for paragraph in sheet.text.split("\n\n"):
+        items = re.split(r"\n(?=- )", paragraph.replace("`", ""))
+        paragraphs.append("\n".join(_wrapped(" ".join(i.split()), i[:2] == "- ") for i in items))
+    paragraphs += map(_text_table, sheet.blocks)
+    for remarks in (sheet.findings, sheet.notes):
+        paragraphs.append("\n".join(_wrapped(remark, True) for remark in remarks))
+    return "\n\n".join(filter(None, paragraphs)) + "\n"
+
+
+def _wrapped(text: str, hanging: bool = False) -> str:
+    indent = "  " * hanging
+    return textwrap.fill(printable(text), WIDTH, subsequent_indent=indent, break_on_hyphens=False)
+
+
+def _text_table(block: Block) -> str:
+    from rich.cells import cell_len
+
+    table = [[printable(cell) for cell in row] for row in (block.header, *block.rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*table, strict=True)]
+    _narrow(widths, table, block)
+    lines = [_wrapped(block.caption)] if block.caption else []
+    for place, row in enumerate(table if block.rows else []):
+        folded = [
+            textwrap.wrap(cell, width, break_on_hyphens=False) if len(cell) > width else [cell]
+            for cell, width in zip(row, widths, strict=True)
+        ]
+        for depth in range(max(map(len, folded))):
+            cells = []
+            for column, parts in enumerate(folded):
+                text = parts[depth] if depth < len(parts) else ""
+                space = " " * (widths[column] - cell_len(text))
+                cells.append(text + space if block.is_text(column) else space + text)
+            lines.append(_GAP.join(cells).rstrip())
+        if place == 0:
+            lines.append(_GAP.join("─" * width for width in widths))
+    return "\n".join(lines)
+
+
+def _narrow(widths: list[int], table: list[list[str]], block: Block) -> None:
+    """Fold columns until the table fits: between words if that is enough, else anywhere."""
+    columns = list(zip(*table, strict=True))
+    words = [
+        max((len(w) for cell in column for w in cell.split()), default=1) for column in columns
+    ]
+    texts = [n if block.is_text(i) else widths[i] for i, n in enumerate(words)]
+    for floors in (texts, words, [min(n, _NARROWEST) for n in words], [1] * len(words)):
+        while sum(widths) + len(_GAP) * (len(widths) - 1) > WIDTH:
+            foldable = [i for i, width in enumerate(widths) if width > floors[i]]
+            if not foldable:
+                break
+            widths[max(foldable, key=widths.__getitem__)] -= 1
+
+
+def markdown_text(text: str) -> str:
+    """Text that Markdown will show as it is."""
+    escaped = re.sub(r"[\\`*\[\]|#~$]|(?<!\w)_|_(?!\w)|^[-+](?=\s)", r"\\\g<0>", printable(text))
+    return re.sub(r"<(?![ =])", "&lt;", re.sub(r"&(?=#?\w+;)", "&amp;", escaped))
+
+
+def markdown_table(block: Block) -> str:
+    rule = ["---" if block.is_text(column) else "--:" for column in range(len(block.header))]
+    header, *rows = ([markdown_text(cell) for cell in row] for row in (block.header, *block.rows))
+    table = "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows)) if rows else ""
+    return (f"**{markdown_text(block.caption)}**\n\n" if block.caption else "") + table
+
+
+def as_markdown(sheet: Sheet, level: int = 3) -> str:
+    paragraphs = [f"{'#' * level} {markdown_text(sheet.title)}" if sheet.title else "", sheet.text]
+    paragraphs += map(markdown_table, sheet.blocks)
+    paragraphs += map(markdown_text, (*sheet.findings, *sheet.notes))
+    return "\n\n".join(filter(None, paragraphs)) + "\n"
+
+
+def html_table(block: Block) -> str:
+    def line(tag: str, row: list[str]) -> str:
+        sides = ("left" if block.is_text(column) else "right" for column in range(len(row)))
+        cells = (
+            f'<{tag} style="text-align:{side}">{html.escape(cell)}</{tag}>'
+            for side, cell in zip(sides, row, strict=True)
+        )
+        return f"<tr>{''.join(cells)}</tr>"
+
+    caption = f"<p><em>{html.escape(block.caption)}</em></p>" if block.caption else ""
+    body = "".join(line("td", row) for row in block.rows)
+    head = line("th", block.header)
+    return caption + (f"<table><thead>{head}</thead><tbody>{body}</tbody></table>" if body else "")
+
+
+def as_html(sheet: Sheet) -> str:
+    parts = [f"<p><strong>{html.escape(sheet.title)}</strong></p>"] if sheet.title else []
+    parts += [f"<p>{html.escape(p)}</p>" for p in re.split(r"\n\n|\n(?=- )", sheet.text) if p]
+    parts += map(html_table, sheet.blocks)
+    parts += [f"<p>{html.escape(finding)}</p>" for finding in sheet.findings]
+    if sheet.notes:
+        parts.append(f"<p><small>{'<br>'.join(map(html.escape, sheet.notes))}</small></p>")
+    return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+
+
+def as_csv(rows: pd.DataFrame) -> str:
+    safe = rows.rename(columns=_spreadsheet_text)
+    for column in safe.select_dtypes(exclude="number"):
+        safe[column] = safe[column].map(_spreadsheet_text)
+    return safe.to_csv(index=False, lineterminator="\n")
+
+
+def _spreadsheet_text(value: Any) -> Any:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if not isinstance(value, str):
+        return value
+    return ("'" if _FORMULA.match(value) else "") + printable(value)
+
+
+def as_json(rows: pd.DataFrame) -> str:
+    records = rows.astype(object).where(rows.notna(), None).to_dict("records")
+    return "[\n" + ",\n".join(json.dumps(record) for record in records) + "\n]\n"

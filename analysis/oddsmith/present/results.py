@@ -1,0 +1,162 @@
+"""What the Python functions return. Each displays in a notebook and can plot itself."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from oddsmith.errors import BadInput
+from oddsmith.files import PathLike, write_file
+from oddsmith.present.formats import as_html, as_text
+from oddsmith.present.tables import Sheet, sheet_of
+from oddsmith.study.answer import Answer
+from oddsmith.study.describe import Description
+from oddsmith.study.result import Odds
+from oddsmith.study.trace import Story
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_MOST_ROWS_AS_SHEET = 2_000
+
+
+class Result(Odds):
+    """The odds of one situation, from `simulate` or `exact`."""
+
+    def plot(self, outcome: str | None = None, ax: Axes | None = None) -> Axes:
+        """The distribution of an outcome; with none named, the chart that suits the rule."""
+        from oddsmith.present.plots import plot_answer
+
+        return plot_answer(self.answer(outcome), ax=ax)
+
+    def __repr__(self) -> str:
+        return as_text(sheet_of(self.answer()))
+
+    def _repr_html_(self) -> str:
+        return as_html(sheet_of(self.answer()))
+
+
+class _Plotter:
+    """`frame.plot()` draws the answer's own chart; `frame.plot.bar()` is still pandas'."""
+
+    def __init__(self, frame: AnswerFrame) -> None:
+        self._frame = frame
+
+    def __call__(self, outcome: str | None = None, ax: Axes | None = None, **options: Any) -> Any:
+        if options or not self._frame.is_whole():
+            return pd.DataFrame(self._frame).plot(ax=ax, **options)
+        from oddsmith.present.plots import plot_answer
+
+        return plot_answer(self._frame.answer, outcome, ax)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(pd.DataFrame(self._frame).plot, name)
+
+
+class AnswerFrame(pd.DataFrame):
+    """A tidy DataFrame, as the csv. What pandas derives from it is a plain DataFrame."""
+
+    _metadata = ["answer"]  # noqa: RUF012 (pandas' own convention)
+    answer: Answer
+
+    @classmethod
+    def of(cls, answer: Answer) -> AnswerFrame:
+        frame = cls(answer.rows.copy())
+        frame.answer = answer
+        return frame
+
+    @property
+    def plot(self) -> _Plotter:  # type: ignore[override]
+        return _Plotter(self)
+
+    @property
+    def findings(self) -> str:
+        """The answer in words."""
+        return " ".join(self.answer.findings)
+
+    @property
+    def passed(self) -> bool:
+        """Whether every goal was met, or the target reached."""
+        return self.answer.passed
+
+    def save_house(self, path: PathLike, *, replace: bool = False) -> None:
+        """Write the setting that `tune` chose as a house file."""
+        save_house(self.answer, path, replace=replace)
+
+    def is_whole(self) -> bool:
+        return hasattr(self, "answer") and self.equals(self.answer.rows)
+
+    def _repr_html_(self) -> str | None:
+        if self.is_whole() and (len(self) <= _MOST_ROWS_AS_SHEET or self.answer.kind != "run"):
+            return as_html(sheet_of(self.answer))
+        return pd.DataFrame(self)._repr_html_()  # type: ignore[operator]
+
+
+def save_house(answer: Answer, path: PathLike, *, replace: bool = False) -> None:
+    if answer.house_file is None:
+        raise BadInput(
+            "a house file holds entries of the rulebook, and none was varied. "
+            "Vary one, such as fire.spreads_on."
+        )
+    write_file(path, answer.house_file, replace=replace)
+
+
+class _Displayed:
+    def sheet(self) -> Sheet:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return as_text(self.sheet())
+
+    def _repr_html_(self) -> str:
+        return as_html(self.sheet())
+
+
+@dataclass(frozen=True, repr=False)
+class Trace(_Displayed):
+    """One trial, roll by roll."""
+
+    story: Story
+
+    @property
+    def outcomes(self) -> dict[str, Any]:
+        return self.story.outcomes
+
+    @property
+    def rolls(self) -> pd.DataFrame:
+        rolls = [event for event in self.story.events if event.dice]
+        frame = pd.DataFrame(rolls, columns=["round", "label", "dice", "face", "result"])
+        return frame.astype({"face": "Int64", "result": int}).assign(seed=self.story.seed)
+
+    def sheet(self) -> Sheet:
+        return sheet_of(self.story)
+
+
+@dataclass(frozen=True, repr=False)
+class RulePage(_Displayed):
+    """What a rule says, or the list of rules."""
+
+    description: Description
+
+    @property
+    def rows(self) -> pd.DataFrame:
+        """Every table of the page, one after another."""
+        tables = self.description.tables.items()
+        frames = [pd.DataFrame(rows[1:], columns=rows[0]) for _, rows in tables]
+        if len(frames) == 1:
+            return frames[0]
+        return pd.concat(
+            f.assign(table=title) for f, (title, _) in zip(frames, tables, strict=True)
+        )
+
+    def sheet(self) -> Sheet:
+        return sheet_of(self.description)
+
+
+class HouseText(str):
+    """TOML, which a notebook shows as text, not in quotes."""
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))

@@ -1,0 +1,71 @@
+"""An answer: its tidy rows, and what a reader needs in order to trust them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
+
+from oddsmith.engine.rulebook import Book, Entry
+from oddsmith.study.effort import Method
+from oddsmith.version import __version__
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from oddsmith.engine.rule import Rule
+
+Kind = Literal["run", "distribution", "dice", "compare", "tune", "sensitivity", "readings", "check"]
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    """`rows` is the csv. Its first columns are `names`, of which `swept` take several values."""
+
+    kind: Kind
+    subject: str
+    rows: pd.DataFrame
+    names: tuple[str, ...] = ()
+    swept: tuple[str, ...] = ()
+    flags: frozenset[str] = frozenset()  # the yes/no outcomes
+    outcome: str | None = None  # of a distribution
+    given: str | None = None
+    findings: tuple[str, ...] = ()  # the answer in words
+    notes: tuple[str, ...] = ()  # how the input was read, and the like
+    left_out: tuple[str, ...] = ()
+    used: tuple[Entry, ...] = ()  # the rulebook entries that were read
+    measures: Mapping[str, str] = field(default_factory=dict)
+    rule: Rule | None = None  # where the answer is about one situation
+    counted: float | None = None  # the fewest trials of a cell that met the `given`
+    seed: int | None = None  # where the rows' own seeds are drawn from it
+    passed: bool = True
+    house_file: str | None = None  # of the setting that a tune chose
+
+
+def provenance(method: Method, book: Book, given: str | None = None) -> dict[str, Any]:
+    row = {**method._asdict(), "house": "; ".join(book.houses), "version": __version__}
+    return row | {"given": given} if given else row
+
+
+def frame(rows: Sequence[Mapping[str, Any]], columns: Sequence[str] = ()) -> pd.DataFrame:
+    """`columns` serves where there are no rows."""
+    import pandas as pd
+
+    if not rows:
+        return pd.DataFrame(columns=[*columns, *Method._fields, "house", "version"])
+    data: dict[str, Any] = {key: [row.get(key) for row in rows] for key in rows[0]}
+    for key, values in data.items():
+        if key in ("trials", "seed"):
+            data[key] = pd.array(values, dtype="Int64")
+        elif None in values and key not in ("at_least", "at_most"):
+            data[key] = pd.Series(values, dtype=object)
+    return pd.DataFrame(data)
+
+
+def entries_read(book: Book, reads: Iterable[str], but: Iterable[str] = ()) -> tuple[Entry, ...]:
+    """The entries behind an answer, less those that the user has just named."""
+    wanted = set(reads).difference(but)
+    sections = sorted({name.partition(".")[0] for name in wanted})
+    return tuple(
+        e for section in sections for e in book.entries(section).values() if e.name in wanted
+    )

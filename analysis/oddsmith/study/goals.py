@@ -1,0 +1,225 @@
+"""Balance goals: reading a goals file, and judging each goal."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import BeforeValidator, Field, ValidationError, model_validator
+
+from oddsmith.engine.declared import Declared, Slot, conform, explained
+from oddsmith.engine.parallel import run_jobs
+from oddsmith.engine.rule import Rule
+from oddsmith.engine.rulebook import Book
+from oddsmith.engine.tally import Question
+from oddsmith.errors import BadInput, NeverHappened, match_name, plain_name, quoted
+from oddsmith.files import PathLike, read_toml
+from oddsmith.study.answer import Answer, entries_read, frame, provenance
+from oddsmith.study.catalogue import rule_named_in_data
+from oddsmith.study.compare import changes
+from oddsmith.study.effort import Effort, Run, evaluate, number
+from oddsmith.study.grid import Grid, check_size, described
+from oddsmith.study.house import Houses, with_houses
+from oddsmith.study.setup import Setup
+from oddsmith.study.statistics import Figure
+
+PASS, FAIL, TOO_CLOSE = "pass", "fail", "too close to call"
+_FIRST_LOOK = 16_000
+_GROWTH = 5
+_MOST_TRIALS_OVER_DEFAULT = 10
+# Stricter than 5%, since a goal is looked at several times as its trials grow.
+_ALPHA = 0.002
+_ROUNDING = 1e-12
+
+Bound = Annotated[float, BeforeValidator(partial(number, "the bound"))]
+Goals = PathLike | Sequence[Mapping[str, Any]]
+
+
+class Goal(Declared):
+    """A bound on an outcome, or its place above or below that of a changed situation."""
+
+    name: str = ""
+    rule: Any
+    situation: Any = Field(default_factory=dict)
+    outcome: str
+    given: str | None = None
+    at_least: Bound | None = None
+    at_most: Bound | None = None
+    less_than: Any = None
+    more_than: Any = None
+    by: Bound = 0
+
+    @model_validator(mode="after")
+    def _says_one_thing(self) -> "Goal":
+        bounded = self.at_least is not None or self.at_most is not None
+        others = [other for other in (self.less_than, self.more_than) if other is not None]
+        if bounded + len(others) != 1 or (self.by and bounded):
+            raise BadInput("give at_least and/or at_most; or else one of less_than and more_than.")
+        if not all(isinstance(table, Mapping) for table in (self.situation, *others)):
+            raise BadInput('write a situation as a table: { protection = "green" }.')
+        if self.at_least is not None and self.at_most is not None and self.at_least > self.at_most:
+            raise BadInput("at_least is above at_most, so nothing can meet it. Swap them.")
+        return self
+
+    @property
+    def other(self) -> Mapping[str, Any] | None:
+        return self.more_than if self.less_than is None else self.less_than
+
+    @property
+    def bounds(self) -> tuple[float | None, float | None]:
+        """On the outcome; in a comparison, on this situation less the other."""
+        if self.other is None:
+            return self.at_least, self.at_most
+        return (self.by, None) if self.less_than is None else (None, 0.0 - self.by)
+
+    def shortfall(self, value: float) -> float:
+        """How far a value is outside the bounds; negative inside them."""
+        least, most = self.bounds
+        gaps = [] if least is None else [least - value]
+        return max(gaps if most is None else [*gaps, value - most])
+
+
+class Trial(NamedTuple):
+    """A goal in one cell of its sweep, with the situation that it is compared with."""
+
+    goal: Goal
+    values: dict[str, Any]
+    rule: Rule
+    other: Rule | None
+
+
+class Verdict(NamedTuple):
+    word: str
+    outcome: str
+    figure: Figure
+    run: Run
+
+
+@dataclass(frozen=True)
+class GoalSet:
+    label: str
+    goals: list[Goal]
+    setups: list[Setup]
+
+    @classmethod
+    def of(cls, goals: Goals, house: Houses = None, folder: Path | None = None) -> "GoalSet":
+        """From a goals file, or from a list of dicts whose paths start at `folder`."""
+        label, tables = "goals", goals
+        if not isinstance(goals, list | tuple):
+            assert not isinstance(goals, Sequence) or isinstance(goals, str)
+            label, folder = str(goals), Path(goals).parent
+            tables = _goal_tables(label, read_toml(goals))
+        if not isinstance(tables, list | tuple) or not tables:
+            raise BadInput(f"{label}: holds no goal. Start each with a line [[goal]].")
+        parsed, rules = [], []
+        for place, table in enumerate(tables, 1):
+            try:
+                goal = Goal.model_validate(conform(Slot("group", model=Goal), table, None, ""))
+                rules.append(rule_named_in_data(goal.rule, folder))
+            except (ValidationError, BadInput) as error:
+                cause = explained(error) if isinstance(error, ValidationError) else error
+                raise BadInput(f"{label}: goal {place}: {cause}") from None
+            parsed.append(goal if goal.name else goal.model_copy(update={"name": f"goal {place}"}))
+        book = with_houses(Book(), house)
+        return cls(label, parsed, [Setup(rule, book, folder=folder) for rule in rules])
+
+    def trials(self, left_out: list[str]) -> list[Trial]:
+        trials = []
+        for goal, setup in zip(self.goals, self.setups, strict=True):
+            try:
+                for cell in Grid.of(setup, goal.situation).cells(left_out):
+                    if goal.other is None:
+                        trials.append(Trial(goal, cell.values, cell.rule, None))
+                        continue
+                    for other in Grid.of(cell.setup, goal.other).cells(left_out):
+                        values = cell.values | {f"vs {k}": v for k, v in other.values.items()}
+                        trials.append(Trial(goal, values, cell.rule, other.rule))
+                    check_size(len(trials))
+            except BadInput as error:
+                raise type(error)(f"{self.label}: {quoted(goal.name)}: {error}") from None
+        return trials
+
+
+def _goal_tables(label: str, content: Mapping[str, Any]) -> Any:
+    for key in content:
+        match_name(
+            key, ("goal", "goals", "name", "description"), "part of a goals file", f"{label}: "
+        )
+    lists = [value for key, value in content.items() if plain_name(key) in ("goal", "goals")]
+    return [table for found in lists for table in (found if isinstance(found, list) else [found])]
+
+
+def judge(effort: Effort, trial: Trial) -> Verdict:
+    """Exactly where that is feasible. Else with more trials until the interval is clear."""
+    goal = trial.goal
+    question = Question((goal.outcome,), goal.given)
+    most = effort.trials * _MOST_TRIALS_OVER_DEFAULT
+    look = replace(effort, trials=min(_FIRST_LOOK, most), precision=None)
+    while True:
+        try:
+            verdict = _look(trial, question, look)
+            if verdict.word != TOO_CLOSE or look.trials >= most:
+                return verdict
+        except BadInput as error:
+            if not isinstance(error, NeverHappened) or look.trials >= most:
+                raise type(error)(f"{quoted(goal.name)}: {error}") from None
+        look = replace(look, exact=False, trials=min(look.trials * _GROWTH, most))
+
+
+def _look(trial: Trial, question: Question, effort: Effort) -> Verdict:
+    goal = trial.goal
+    if trial.other is None:
+        run = evaluate(trial.rule, question, effort)
+        [outcome] = run.tally.histograms
+        figure = run.figure(outcome, _ALPHA)
+    else:
+        [change] = changes(trial.other, [trial.rule], question, effort, _ALPHA)
+        run, [(outcome, figure)] = change.after, change.differences.items()
+    if outcome in run.flags and any(bound and abs(bound) > 1 for bound in goal.bounds):
+        raise BadInput(f'{outcome} is a chance, from 0 to 1. Write a bound as 0.2 or "20%".')
+    # "Less than" is strict, and "at most" is not.
+    allowed = -_ROUNDING if goal.other is not None and not goal.by else _ROUNDING
+    ends = goal.shortfall(figure.low), goal.shortfall(figure.high)
+    least, most = goal.bounds
+    spans_the_goal = least is not None and most is not None and figure.low < least < figure.high
+    if max(ends) <= allowed:
+        return Verdict(PASS, outcome, figure, run)
+    word = FAIL if min(ends) > allowed and not spans_the_goal else TOO_CLOSE
+    return Verdict(word, outcome, figure, run)
+
+
+def check(goals: GoalSet, effort: Effort) -> Answer:
+    left_out: list[str] = []
+    trials = goals.trials(left_out)
+    rows, flags, reads = [], set(), set()
+    for trial, verdict in zip(trials, run_jobs(partial(judge, effort), trials), strict=True):
+        flags |= verdict.run.flags
+        reads |= verdict.run.tally.reads
+        rows.append(
+            {
+                "goal": trial.goal.name,
+                "rule": trial.rule.rule_name(),
+                "situation": described(trial.values),
+                "outcome": verdict.outcome,
+                **dict(zip(("mean", "low", "high"), verdict.figure, strict=False)),
+                **dict(zip(("at_least", "at_most"), trial.goal.bounds, strict=True)),
+                "is_difference": trial.other is not None,
+                "verdict": verdict.word,
+                **provenance(verdict.run.method, trial.rule.book),
+            }
+        )
+    failed = len(
+        {id(t.goal) for t, row in zip(trials, rows, strict=True) if row["verdict"] != PASS}
+    )
+    total = len(goals.goals)
+    return Answer(
+        "check",
+        goals.label,
+        frame(rows),
+        flags=frozenset(flags),
+        findings=(f"{total - failed} of {total} goal{'s' * (total > 1)} met.",),
+        left_out=tuple(left_out),
+        used=entries_read(goals.setups[0].book, reads),
+        passed=not failed,
+    )

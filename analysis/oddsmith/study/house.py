@@ -1,0 +1,114 @@
+"""House files: reading them into a rulebook, and writing a rulebook as one."""
+
+import inspect
+import textwrap
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from oddsmith.engine.declared import nested, spelling
+from oddsmith.engine.rule import Rule
+from oddsmith.engine.rulebook import SECTIONS, Book, Entry, Source, find_section
+from oddsmith.errors import BadInput, find_name, plain_name, printable
+from oddsmith.files import FORMAT, PathLike, read_toml
+from oddsmith.study.catalogue import built_in_rules, sections_of
+
+House = PathLike | Mapping[str, Any]
+Houses = House | Iterable[House] | None
+_LABELS = ("name", "description")
+
+
+def as_houses(houses: Houses) -> list[House]:
+    if isinstance(houses, Iterable) and not isinstance(houses, str | Mapping):
+        return list(houses)
+    return [] if houses is None else [houses]
+
+
+def with_houses(book: Book, houses: Houses) -> Book:
+    """The book under house rules, from files or from dicts. A later one wins."""
+    for house in as_houses(houses):
+        content = nested(house) if isinstance(house, Mapping) else read_toml(house)
+        label = "given in Python" if isinstance(house, Mapping) else str(house)
+        overrides = {k: v for k, v in content.items() if plain_name(k) not in _LABELS}
+        try:
+            book = overridden(book, overrides, label)
+        except BadInput as error:
+            raise BadInput(f"{label}: {error}") from None
+    return book
+
+
+def overridden(book: Book, overrides: Mapping[str, Any], house: str | None = None) -> Book:
+    if not all(find_name(section, SECTIONS) for section in overrides):
+        built_in_rules()
+    return book.with_overrides(overrides, house)
+
+
+def house_name(house: House) -> str:
+    """What a house rule calls itself, or else its file."""
+    content = house if isinstance(house, Mapping) else read_toml(house)
+    key = find_name("name", content)
+    return str(content[key] if key else "House rule" if content is house else house)
+
+
+def changed_entries(book: Book) -> list[Entry]:
+    plain = Book()
+    return [
+        found
+        for section in book.changed
+        for was in [plain.entries(section)]
+        for name, found in book.entries(section).items()
+        if name not in was or spelling(was[name].value) != spelling(found.value)
+    ]
+
+
+def house_text(book: Book, name: str, remark: str = "") -> str:
+    """A house file of all that sets this book apart."""
+    import tomlkit
+
+    document = tomlkit.document()
+    if remark:
+        document.add(tomlkit.comment(printable(remark)))
+    changes = {found.name: spelling(found.value) for found in changed_entries(book)}
+    document.update({"format": FORMAT, "name": name, **nested(changes)})
+    return tomlkit.dumps(document)
+
+
+def rulebook_text(book: Book, section: str | type[Rule] | None = None) -> str:
+    """Every number, or those of a section or a rule, as a commented house file."""
+    import tomlkit
+
+    built_in_rules()
+    lines = [
+        "# The rulebook. Keep the lines that you change, and use the file with --house.",
+        "# Sources: text (the rule's own text), companion (other pages of the same works),",
+        "# assumed (Oddsmith's stand-in), reading (one way to read the text), house (yours).",
+        f"format = {FORMAT}",
+    ]
+    if isinstance(section, str):
+        names = [find_section(section)]
+    else:
+        names = [s.section_name for s in sections_of(section)] if section else sorted(SECTIONS)
+    for name in names:
+        table, remarked = name, ""
+        lines += ["", *_comment(inspect.cleandoc(SECTIONS[name].__doc__ or "")), f"[{name}]"]
+        # TOML wants a section's own entries before its tables.
+        for found in sorted(book.entries(name).values(), key=lambda e: e.name.count(".") > 1):
+            if found.value is None:
+                continue
+            parent, _, key = found.name.rpartition(".")
+            if parent != table:
+                table = parent
+                lines += [
+                    "",
+                    f"[{'.'.join(tomlkit.key(p).as_string() for p in parent.split('.'))}]",
+                ]
+            if found.meaning != remarked:
+                remarked = found.meaning
+                lines += _comment(found.meaning)
+            pair = tomlkit.dumps({key: spelling(found.value)}).strip()
+            choices = f": {', '.join(found.slot.options)}" * (found.source is Source.READING)
+            lines.append(f"{pair}  # {found.source}{choices.rstrip(': ')}")
+    return "\n".join(lines) + "\n"
+
+
+def _comment(text: str) -> list[str]:
+    return [f"# {printable(line)}" for line in textwrap.wrap(text, 78)]

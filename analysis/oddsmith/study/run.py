@@ -1,0 +1,175 @@
+"""The odds of a rule: one situation or a grid, as means or as a distribution."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any, TypeVar
+
+import numpy as np
+
+from oddsmith.dice import Die
+from oddsmith.dice.notation import read_dice
+from oddsmith.engine.parallel import run_jobs
+from oddsmith.engine.rule import Rule
+from oddsmith.engine.tally import Histogram, Question
+from oddsmith.errors import BadInput, Impossible
+from oddsmith.study.answer import Answer, entries_read, frame, provenance
+from oddsmith.study.effort import EXACT, Effort, Run, evaluate
+from oddsmith.study.grid import Cell, Grid
+from oddsmith.version import __version__
+
+Job = TypeVar("Job")
+Found = TypeVar("Found")
+_MAX_ROWS = 2_000_000
+
+
+def or_refusal(function: Callable[[Job], Found], job: Job) -> Found | Impossible:
+    try:
+        return function(job)
+    except Impossible as refusal:
+        return refusal
+
+
+def over_cells(
+    function: Callable[[Rule], Found], grid: Grid, left_out: list[str]
+) -> Iterator[tuple[Cell, Found]]:
+    """`function` for each cell of a grid, less the cells that are refused on the way."""
+    cells, any_done = grid.cells(left_out), False
+    jobs = run_jobs(partial(or_refusal, function), [cell.rule for cell in cells])
+    for cell, found in zip(cells, jobs, strict=True):
+        if isinstance(found, Impossible):
+            grid.leave_out(cell.values, found, left_out)
+        else:
+            any_done = True
+            yield cell, found
+    if not any_done:
+        raise Impossible(f"every cell is refused. {left_out[0]}")
+
+
+def run(grid: Grid, question: Question, effort: Effort, distribution: str | None = None) -> Answer:
+    if distribution:
+        question = Question((distribution,), question.given)
+    left_out: list[str] = []
+    runs = over_cells(partial(evaluate, question=question, effort=effort), grid, left_out)
+    return answer_of(grid, runs, question.given, left_out, as_distribution=bool(distribution))
+
+
+def answer_of(
+    grid: Grid,
+    runs: Iterator[tuple[Cell, Run]],
+    given: str | None,
+    left_out: Sequence[str] = (),
+    *,
+    as_distribution: bool = False,
+) -> Answer:
+    rows: list[dict[str, Any]] = []
+    flags, reads, unfinished, notes = set(), set(), 0.0, grid.readings()
+    counted = math.inf
+    for cell, found in runs:
+        counted = min(counted, found.tally.weight)
+        repeat = provenance(found.method, cell.rule.book, given)
+        if as_distribution:
+            [(outcome, histogram)] = found.tally.histograms.items()
+            rows += [cell.values | row | repeat for row in distribution_rows(histogram)]
+            if len(rows) > _MAX_ROWS:
+                raise BadInput(f"the answer has over {_MAX_ROWS:,} rows. Sweep fewer cells.")
+        else:
+            rows += [
+                {**cell.values, "outcome": outcome, **figure._asdict(), **repeat}
+                for outcome, figure in found.figures().items()
+            ]
+        flags |= found.flags
+        reads |= found.tally.reads
+        unfinished = max(unfinished, found.tally.unfinished)
+    if unfinished:
+        notes.append(f"Play too unlikely to follow to its end has a chance of {unfinished:.0e}.")
+    if given and len(grid) == 1:
+        met = found.tally.weight
+        share = f"{met:.3g} of the time" if found.method.is_exact else f"in {met:,.0f} trials"
+        notes.append(f"The condition held {share}.")
+    return Answer(
+        "distribution" if as_distribution else "run",
+        grid.base.rule.rule_name(),
+        frame(rows),
+        names=tuple(grid.names),
+        swept=grid.swept,
+        flags=frozenset(flags),
+        outcome=outcome if as_distribution else None,
+        given=given,
+        counted=counted if given else None,
+        notes=tuple(notes),
+        left_out=tuple(left_out),
+        used=entries_read(cell.rule.book, reads, but=grid.names),
+        measures=grid.base.rule.measures,
+        rule=cell.rule if len(grid) == 1 else None,
+    )
+
+
+def distribution_rows(histogram: Histogram) -> list[dict[str, Any]]:
+    seen = histogram.weights > 0
+    values, weights = histogram.values[seen], histogram.weights[seen]
+    # Each tail is summed from its own end, so that a rare one keeps its digits.
+    at_least, at_most = weights[::-1].cumsum()[::-1], weights.cumsum()
+    columns = {
+        "value": values.astype(int) if histogram.is_flag else values,
+        "probability": weights / at_most[-1],
+        "at_least": at_least / at_least[0],
+        "at_most": at_most / at_most[-1],
+    }
+    rows = zip(*(column.tolist() for column in columns.values()), strict=True)
+    return [dict(zip(columns, row, strict=True)) for row in rows]
+
+
+def dice(
+    expressions: Sequence[str | Die], at_least: int | None = None, at_most: int | None = None
+) -> Answer:
+    """Exact odds of dice. With a bound, only the row for that value."""
+    if not expressions:
+        raise BadInput("no dice are given. Write some, such as 3d6.")
+    rows, notes, findings, flags = [], [], [], set()
+    bounds = [bound for bound in (at_least, at_most) if bound is not None]
+    for typed in dict.fromkeys(expressions):
+        die = Die(typed)
+        words = read_dice(typed).words if isinstance(typed, str) else ()
+        if words or str(typed) != die.text:
+            notes.append(f"{typed} read as {die}{': ' * bool(words)}{'; '.join(words)}")
+        if die.is_flag:
+            flags.add(die.text)
+        findings.append(
+            f"{die}: yes {die.mean * 100:.6g}% of the time"
+            if die.is_flag
+            else f"{die}: mean {die.mean:.6g}, sd {die.sd:.6g}, from {die.low} to {die.high}"
+        )
+        if len(bounds) == 2:
+            between = _chance(die, (die.faces >= bounds[0]) & (die.faces <= bounds[1]))
+            findings.append(f"{die}: {at_least} to {at_most} has a chance of {between * 100:.6g}%")
+        found = [_row_at(die, bound) for bound in dict.fromkeys(bounds)]
+        repeat = {**EXACT._asdict(), "house": "", "version": __version__}
+        rows += [
+            {"expression": die.text} | row | repeat
+            for row in found or distribution_rows(Histogram(die.faces, die.odds))
+        ]
+    swept = ("expression",) * (len({row["expression"] for row in rows}) > 1)
+    return Answer(
+        "dice",
+        "dice",
+        frame(rows),
+        names=("expression",),
+        swept=swept,
+        flags=frozenset(flags),
+        findings=tuple(findings),
+        notes=tuple(notes),
+    )
+
+
+def _row_at(die: Die, value: int) -> dict[str, Any]:
+    return {
+        "value": value,
+        "probability": die.probability(value),
+        "at_least": _chance(die, die.faces >= value),
+        "at_most": _chance(die, die.faces <= value),
+    }
+
+
+def _chance(die: Die, faces: np.ndarray) -> float:
+    return float(die.odds[faces].sum() / die.odds.sum())

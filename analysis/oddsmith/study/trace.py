@@ -1,0 +1,135 @@
+"""One trial, roll by roll."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from oddsmith.dice import Die, Pick, Rollable
+from oddsmith.dice.die import COMPARISONS
+from oddsmith.engine.blame import blaming
+from oddsmith.engine.evaluate import block_size
+from oddsmith.engine.paired import outcomes_by_trial
+from oddsmith.engine.play import CLOSING, Step
+from oddsmith.engine.roll import Array
+from oddsmith.engine.rule import Phase
+from oddsmith.engine.sampler import KeyedSampler, generator
+from oddsmith.engine.state import Batch
+from oddsmith.engine.tally import admitted
+from oddsmith.errors import NeverHappened, quoted
+from oddsmith.study.effort import Effort
+from oddsmith.study.grid import Grid, described
+
+_FIRST_BLOCK = 64
+
+
+class Event(NamedTuple):
+    """A roll; or, with no `dice`, a part of the state after the round."""
+
+    round: int
+    label: str
+    dice: str
+    face: int | None  # behind a yes or a no
+    result: Any
+
+
+@dataclass(frozen=True)
+class Story:
+    title: str
+    events: tuple[Event, ...]
+    outcomes: dict[str, Any]
+    seed: int
+    trial: int
+
+
+class _Witness(KeyedSampler):
+    """Plays a batch as any keyed sampler does, and notes what befalls one trial."""
+
+    def __init__(self, seed: int, trial: int) -> None:
+        super().__init__(seed)
+        self._trial, self._random = trial, generator(seed, trial)
+        self.rolls: list[Event] = []
+        self.states: dict[int, dict[str, Any]] = {}
+
+    def advance(self, batch: Batch, phase: Phase, step: Step) -> Batch | None:
+        assert batch.ids is not None
+        self._rows = (batch.ids == self._trial).nonzero()[0].tolist()
+        played = super().advance(batch, phase, step)
+        if played and self._rows and step.round != CLOSING:
+            self.states[step.round] = dict(_parts(played.state, self._rows[0]))
+        return played
+
+    def deal(self, die: Rollable, label: str, where: Array | None) -> Array:
+        faces = super().deal(die, label, where)
+        for row in self._rows:
+            if where is None or where[row]:
+                self._note(die, label, row, faces[row].item())
+        return faces
+
+    def _note(self, die: Rollable, label: str, row: int, result: Any) -> None:
+        if isinstance(die, Pick):
+            text, face = die.table.label(int(die.index[row])), None
+        else:
+            one = die if isinstance(die, Die) else die.die._compare(die.sign, die.threshold[row])
+            text, face = one.text, self._face_behind(one, result)
+        if not text.startswith("0 of "):
+            self.rolls.append(Event(self.round, label, text, face, result))
+
+    def _face_behind(self, flag: Die, result: bool) -> int | None:
+        """A yes/no die is drawn as a whole. Its face is drawn now, among those that agree."""
+        if flag.test is None:
+            return None
+        die, sign, threshold = flag.test
+        odds = die.odds * (COMPARISONS[sign](die.faces, threshold) == result)
+        return int(self._random.choice(die.faces, p=odds / odds.sum()))
+
+
+def _parts(state: Any, row: int, name: str = "") -> Iterator[tuple[str, Any]]:
+    if isinstance(state, np.ndarray | np.generic):
+        yield name.strip() or "state", (state[..., row] if state.ndim else state).tolist()
+    elif state is not None:
+        parts = state._asdict() if hasattr(state, "_asdict") else getattr(state, "__dict__", state)
+        for key, part in parts.items() if isinstance(parts, dict) else enumerate(parts, 1):
+            yield from _parts(part, row, f"{name} {key}".replace("_", " "))
+
+
+def trace(grid: Grid, effort: Effort, until: str | None = None) -> Story:
+    """The first trial of the seed, or the first in which `until` holds."""
+    cell = grid.only_cell("A trace follows one trial.")
+    rule, first, n, row = cell.rule, 0, 1, 0
+    if until:
+        with blaming(type(rule)):
+            n, block = min(_FIRST_BLOCK, effort.trials), block_size(rule)
+        while not (met := _meeting(cell.rule, effort.seed, first, n, until)).any():
+            first, n = first + n, min(8 * n, block, effort.trials - first - n)
+            if not n:
+                raise NeverHappened(
+                    f"until: {quoted(until)} never happened in {effort.trials:,} trials. "
+                    "Try more with --trials, or see its odds with run --exact."
+                )
+        row = int(met.argmax())
+    witness = _Witness(effort.seed, first + row)
+    outcomes = outcomes_by_trial(rule, witness, first, n)
+    events, before = list(witness.rolls), dict[str, Any]()
+    for number, state in witness.states.items():
+        changed = {
+            k: v for k, v in state.items() if v != before.get(k, 0) and (number or np.any(v))
+        }
+        events += [Event(number, name, "", None, value) for name, value in changed.items()]
+        before = state
+    events.sort(key=lambda event: (event.round == CLOSING, event.round))
+    return Story(
+        f"{rule.rule_name()} {described(cell.values)}".strip(),
+        tuple(events),
+        {
+            name: (values[row] if values.ndim else values).item()
+            for name, values in outcomes.items()
+        },
+        effort.seed,
+        first + row + 1,
+    )
+
+
+def _meeting(rule: Any, seed: int, first: int, n: int, until: str) -> Array:
+    return admitted(outcomes_by_trial(rule, KeyedSampler(seed), first, n), until, n)

@@ -1,0 +1,135 @@
+"""The settings that meet every goal of a goals file."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
+
+from oddsmith.engine.parallel import run_jobs
+from oddsmith.errors import BadInput, Impossible, listing
+from oddsmith.study.answer import Answer, entries_read, frame, provenance
+from oddsmith.study.effort import Effort
+from oddsmith.study.goals import PASS, GoalSet, Trial, Verdict, judge
+from oddsmith.study.grid import Cell, Grid, Values, check_size, described
+from oddsmith.study.run import or_refusal
+from oddsmith.study.tune import chosen_house, distance_from_book
+
+_NEAREST_SHOWN = 10
+
+
+class _Judged(NamedTuple):
+    """A goal in the cell where it does worst."""
+
+    trial: Trial
+    verdict: Verdict
+
+    @property
+    def shortfall(self) -> float:
+        scale = max(1, *(abs(bound or 0) for bound in self.trial.goal.bounds))
+        return self.trial.goal.shortfall(self.verdict.figure.mean) / scale
+
+
+class _Setting(NamedTuple):
+    cell: Cell
+    change: float
+    goals: list[_Judged]
+
+    @property
+    def meets_all(self) -> bool:
+        return all(goal.verdict.word == PASS for goal in self.goals)
+
+    @property
+    def rank(self) -> tuple[bool, float, float]:
+        missed = sum(max(goal.shortfall, 0) for goal in self.goals)
+        return not self.meets_all, 0 if self.meets_all else round(missed, 11), self.change
+
+
+def tune_goals(goals: GoalSet, vary: Values, effort: Effort) -> Answer:
+    if not vary:
+        raise BadInput("tune needs --vary name=values, such as --vary fire.spreads_on=8..14.")
+    grid = Grid.of(goals.setups[0], vary)
+    if outside := [dotted for dotted, name in grid.names.items() if not name.in_book]:
+        outside = [n for n in outside if any(s.rule is not grid.base.rule for s in goals.setups)]
+    if outside:
+        raise BadInput(
+            f"{listing(outside)}: these goals are about several rules, so vary entries of the "
+            "rulebook, such as fire.spreads_on."
+        )
+    left_out: list[str] = []
+    check_size(len(grid) * len(goals.trials(left_out)))
+    cells, book, settings = grid.cells(left_out), grid.base.build(), []
+    job = partial(or_refusal, partial(_judge_setting, goals, effort))
+    for cell, judged in zip(cells, run_jobs(job, cells), strict=True):
+        if isinstance(judged, Impossible):
+            grid.leave_out(cell.values, judged, left_out)
+        else:
+            settings.append(_Setting(cell, distance_from_book(grid, book, cell.rule), judged))
+    if not settings:
+        raise Impossible(f"every setting is refused. {left_out[0]}")
+    settings = _confirmed(sorted(settings, key=lambda setting: setting.rank), goals, effort)
+    best, meeting = settings[0], [setting for setting in settings if setting.meets_all]
+    finding = (
+        f"{len(meeting)} of {len(settings)} settings meet every goal. The smallest change is"
+        if meeting
+        else "No setting meets every goal. The nearest is"
+    )
+    runs = [goal.verdict.run for goal in best.goals]
+    return Answer(
+        "tune",
+        goals.label,
+        frame(
+            [_row(s.cell, goal) for s in meeting or settings[:_NEAREST_SHOWN] for goal in s.goals]
+        ),
+        names=tuple(grid.names),
+        swept=tuple(grid.names),
+        flags=frozenset(flag for run in runs for flag in run.flags),
+        findings=(f"{finding} {described(best.cell.values)}.",),
+        notes=tuple(grid.readings()),
+        left_out=tuple(left_out),
+        used=entries_read(book.book, {r for run in runs for r in run.tally.reads}, grid.names),
+        seed=effort.seed,
+        passed=bool(meeting),
+        house_file=chosen_house(grid, best.cell),
+    )
+
+
+def _judge_setting(goals: GoalSet, effort: Effort, cell: Cell) -> list[_Judged]:
+    setups = [
+        replace(s, book=cell.setup.book, situation=cell.setup.situation) for s in goals.setups
+    ]
+    judged = [_Judged(t, judge(effort, t)) for t in replace(goals, setups=setups).trials([])]
+    return [
+        max(
+            (each for each in judged if each.trial.goal is goal),
+            key=lambda each: (each.verdict.word != PASS, each.shortfall),
+        )
+        for goal in goals.goals
+    ]
+
+
+def _confirmed(settings: list[_Setting], goals: GoalSet, effort: Effort) -> list[_Setting]:
+    """Judge the leader again on fresh dice, until one holds."""
+    fresh = replace(effort.aside("confirm", effort.trials), exact=effort.exact)
+    while settings[0].meets_all and not all(
+        g.verdict.run.method.is_exact for g in settings[0].goals
+    ):
+        settings[0] = settings[0]._replace(goals=_judge_setting(goals, fresh, settings[0].cell))
+        if settings[0].meets_all:
+            break
+        settings.sort(key=lambda setting: setting.rank)
+    return settings
+
+
+def _row(cell: Cell, judged: _Judged) -> dict[str, Any]:
+    goal, (word, outcome, figure, run) = judged.trial.goal, judged.verdict
+    bounds = [bound for bound in goal.bounds if bound is not None]
+    return {
+        **cell.values,
+        "outcome": outcome,
+        "mean": figure.mean,
+        "low": figure.low,
+        "high": figure.high,
+        "target": min(bounds, key=lambda bound: abs(bound - figure.mean)),
+        **provenance(run.method, cell.rule.book),
+        "goal": goal.name,
+        "verdict": word,
+    }

@@ -1,0 +1,151 @@
+"""Which numbers and which readings an answer hangs on."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any, Literal, NamedTuple
+
+from oddsmith.engine.declared import Slot, spelling
+from oddsmith.engine.rule import Rule
+from oddsmith.engine.rulebook import Entry, Source
+from oddsmith.engine.tally import Question
+from oddsmith.errors import Impossible
+from oddsmith.study.answer import Answer, entries_read, frame, provenance
+from oddsmith.study.compare import Change, changes
+from oddsmith.study.effort import Effort, evaluate, exactly
+from oddsmith.study.grid import Cell, Grid, as_typed
+from oddsmith.study.setup import leaves_of
+
+_SCOUTING_TRIALS = 20_000
+_SHARE_STEP = Fraction(1, 20)
+_ADVICE = "This looks at one situation at a time."
+
+
+class _Variant(NamedTuple):
+    name: str
+    value: Any
+    was: Any
+    source: str
+    rule: Rule
+
+
+def sensitivity(
+    grid: Grid, question: Question, effort: Effort, *, with_situation: bool = False
+) -> Answer:
+    """One step up and one down in each number that the situation uses."""
+    cell = grid.only_cell(_ADVICE)
+    used, effort = _scouted(cell, question, effort)
+    numbers = [(e.name, e.value, e.slot, str(e.source)) for e in used if e.source != Source.READING]
+    if with_situation or not any(_steps(value, slot) for _, value, slot, _ in numbers):
+        numbers += [
+            (".".join(p), value, slot, "situation") for p, value, slot in leaves_of(cell.rule)
+        ]
+    variants = [
+        variant
+        for name, value, slot, source in numbers
+        for variant in _variants(cell, name, value, source, _steps(value, slot))
+    ]
+    flags: set[str] = set()
+    rows = [
+        {"name": variant.name, "value": spelling(variant.value)}
+        | {key: row[key] for key in ("outcome", "difference", "low", "high")}
+        | repeat
+        | {"source": variant.source, "was": spelling(variant.was), "before": row["before"]}
+        for variant, row, repeat in _effects(cell, variants, question, effort, flags)
+    ]
+    columns = ["name", "value", "outcome", "difference", "low", "high"]
+    nothing = "This situation uses no number that can take a step."
+    return _answer("sensitivity", grid, cell, rows, columns, flags, question, used, nothing)
+
+
+def readings(grid: Grid, question: Question, effort: Effort) -> Answer:
+    """Each other reading of the text that bears on the situation."""
+    cell = grid.only_cell(_ADVICE)
+    used, effort = _scouted(cell, question, effort)
+    variants = [
+        variant
+        for entry in used
+        if entry.source == Source.READING
+        for others in [[c for c in entry.slot.choices(None) if c != as_typed(entry.value)]]
+        for variant in _variants(cell, entry.name, entry.value, entry.source, others)
+    ]
+    flags: set[str] = set()
+    rows = [
+        {"reading": variant.name, "choice": variant.value} | row | repeat
+        for variant, row, repeat in _effects(cell, variants, question, effort, flags)
+    ]
+    columns = ["reading", "choice", "outcome", "before", "after", "difference", "low", "high"]
+    nothing = "No reading of the text bears on this situation."
+    return _answer("readings", grid, cell, rows, columns, flags, question, used, nothing)
+
+
+def _scouted(cell: Cell, question: Question, effort: Effort) -> tuple[tuple[Entry, ...], Effort]:
+    """The entries that the situation reads, and whether exact odds are feasible."""
+    everything = question._replace(given=None)
+    run = exactly(cell.rule, everything, effort)
+    if run is None:
+        effort = replace(effort, exact=False)
+        run = evaluate(cell.rule, everything, effort.aside("scouting", _SCOUTING_TRIALS))
+    return entries_read(cell.rule.book, run.tally.reads), effort
+
+
+def _steps(value: Any, slot: Slot) -> list[Any]:
+    if value is None or slot.kind not in ("whole", "dice", "number"):
+        return []
+    if slot.kind == "dice" and len(value) > 1:
+        return [] if value.is_flag else [f"{value}-1", f"{value}+1"]
+    value, step = value.low if slot.kind == "dice" else value, 1
+    if slot.kind == "number":
+        step = type(value)(_SHARE_STEP if abs(value) <= 1 else abs(value) * _SHARE_STEP)
+    return [spelling(value - step), spelling(value + step)]
+
+
+def _variants(
+    cell: Cell, name: str, was: Any, source: str, values: list[Any]
+) -> Iterator[_Variant]:
+    names = {name: cell.setup.resolve(name)}
+    for value in values:
+        try:
+            rule = cell.setup.changed({name: value}, names).build()
+        except Impossible:
+            continue  # a step past a bound is no step
+        yield _Variant(name, value, was, source, rule)
+
+
+def _effects(
+    cell: Cell, variants: list[_Variant], question: Question, effort: Effort, flags: set[str]
+) -> Iterator[tuple[_Variant, dict[str, Any], dict[str, Any]]]:
+    found: list[Change] = []
+    if variants:
+        found = changes(cell.rule, [variant.rule for variant in variants], question, effort)
+    for variant, change in zip(variants, found, strict=True):
+        flags |= change.before.flags
+        repeat = provenance(change.after.method, cell.rule.book, question.given)
+        yield from ((variant, row, repeat) for row in change.rows())
+
+
+def _answer(
+    kind: Literal["sensitivity", "readings"],
+    grid: Grid,
+    cell: Cell,
+    rows: list[dict[str, Any]],
+    columns: list[str],
+    flags: set[str],
+    question: Question,
+    used: tuple[Entry, ...],
+    nothing: str,
+) -> Answer:
+    rows.sort(key=lambda row: -abs(row["difference"]))
+    return Answer(
+        kind,
+        grid.base.rule.rule_name(),
+        frame([cell.values | row for row in rows], [*grid.names, *columns]),
+        names=tuple(grid.names),
+        flags=frozenset(flags),
+        given=question.given,
+        findings=() if rows else (nothing,),
+        notes=tuple(grid.readings()),
+        used=used,
+        measures=grid.base.rule.measures,
+        rule=cell.rule,
+    )

@@ -1,0 +1,1 @@
+"""Races against hand-written NumPy and Numba. Run each module with `python -m`."""
