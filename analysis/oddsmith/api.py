@@ -17,6 +17,7 @@ from oddsmith.engine.parallel import current_crew, working_with
 from oddsmith.engine.rulebook import Book
 from oddsmith.engine.tally import Question
 from oddsmith.errors import BadInput
+from oddsmith.files import PathLike
 from oddsmith.present.results import AnswerFrame, HouseText, Result, RulePage, Trace
 from oddsmith.study import compare as comparing
 from oddsmith.study import describe, what_matters
@@ -221,3 +222,31 @@ def rulebook(section: str | None = None, /, *, house: Houses = None) -> HouseTex
     if section and names_a_file(section):
         return HouseText(rulebook_text(Setup.of(section, house).book, find_rule(section)))
     return HouseText(rulebook_text(with_houses(Book(), house), section))
+
+
+def report(
+    study: PathLike | None = None,
+    /,
+    *,
+    out: PathLike = "report",
+    rules: Sequence[RuleLike] = (),
+    **options: Any,
+) -> Any:
+    """Write the standard balance report, or that of a study file, into the folder `out`."""
+    from oddsmith.present.report import write_report
+
+    with _asking(options, prefer_exact=True) as asked:
+        if asked.names:
+            raise BadInput(
+                f"{next(iter(asked.names))}: a report takes house rules, not a situation."
+            )
+        load_rules(rules)
+        return write_report(study, out, asked.house, asked.effort)
+
+
+def explore(rule: RuleLike, situation: Values | None = None, /, **options: Any) -> Any:
+    """In a notebook: sliders and menus for a rule, with a live chart beside the book's version."""
+    from oddsmith.present.explore import explorer
+
+    with _asking(options, prefer_exact=True) as asked:
+        return explorer(asked.grid(rule, situation), asked.question, asked.effort)
