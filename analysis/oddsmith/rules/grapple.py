@@ -1,10 +1,12 @@
 """Throwing a grappling hook."""
 
+from functools import cached_property
 from typing import ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import model_validator
 
+from oddsmith.dice import Die
 from oddsmith.engine.arrays import choose
 from oddsmith.engine.roll import Roll
 from oddsmith.engine.rule import Counts, Outcomes, Phase, Rule
@@ -95,16 +97,23 @@ class Grapple(Rule):
     def _most_throws(self) -> int:
         return len(range(0, self.rounds, throw_cycle(self.book)))
 
-    def start(self, roll: Roll) -> Counts:
-        ability = "strength" if self.grip == "held" else "dexterity"
-        score = roll.stat(getattr(self, ability), ability)
-        modifier = grapple_modifier(
-            self.book, self.distance, self.grip, score, proficient=self.proficient
-        )
+    @cached_property
+    def _short_by(self) -> Die:
+        """THAC0 less the armour class and every modifier, as one die."""
+
+        def modifier(score: int) -> Counts:
+            return grapple_modifier(
+                self.book, self.distance, self.grip, score, proficient=self.proficient
+            )
+
         ac = self.book[GrappleNumbers].ac if self.ac is None else self.ac
-        if self.use == "weapon" and not self.proficient:
-            modifier = modifier + self.book[AttackNumbers].non_proficiency
-        return roll.stat(self.thac0, "THAC0") - ac - modifier
+        unskilled = self.use == "weapon" and not self.proficient
+        penalty = self.book[AttackNumbers].non_proficiency if unskilled else 0
+        score = self.strength if self.grip == "held" else self.dexterity
+        return self.thac0 - ac - penalty - Die.map(modifier, score)
+
+    def start(self, roll: Roll) -> Counts:
+        return roll.stat(self._short_by, "roll needed")
 
     def opening(self) -> tuple[Phase, ...]:
         return (self._throw,)

@@ -1,12 +1,14 @@
 """Flasks and vials thrown at a hex: where they land, whether they burst, and whom they wet."""
 
+from collections import Counter
 from collections.abc import Iterable
+from functools import cache
 from typing import Annotated, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
-from oddsmith.dice import d20
+from oddsmith.dice import Die, d20
 from oddsmith.dice.die import uniform
 from oddsmith.engine.arrays import both, lookup
 from oddsmith.engine.branching import Enumerator
@@ -143,10 +145,17 @@ def throw(
     missed = both(thrown, ~(hit | fumble))
     near = roll(d20 <= dexterity, "dexterity check", missed)
     bad = missed & ~near
-    near_hexes, bad_hexes = len(ring(numbers.near_miss)), len(ring(numbers.bad_miss))
-    scatter = roll(uniform(near_hexes), "near miss", near)
-    scatter += roll(uniform(bad_hexes), "bad miss", bad)
-    return (missed | fumble) + scatter + bad * np.int32(near_hexes)
+    near_die, bad_die = _scatter_die(numbers.near_miss), _scatter_die(numbers.bad_miss)
+    landing = roll(near_die, "near miss", near)
+    landing += roll(bad_die, "bad miss", bad)
+    # These sums fit in a byte, which is several times faster.
+    landing += (missed | fumble) + bad * np.uint8(near_die.high)
+    return landing
+
+
+@cache
+def _scatter_die(hexes: int) -> Die:
+    return uniform(len(ring(hexes)))
 
 
 def landings(book: Book, toss: Toss) -> list[Hex]:
@@ -201,12 +210,12 @@ def is_vulnerable(book: Book, toss: Toss, unholy: bool) -> bool:
 
 def damage_to(book: Book, toss: Toss, blast: Blast, hexes: Iterable[Hex]) -> Counts:
     """The summed damage to vulnerable creatures, one in each of the hexes given."""
-    hexes = list(hexes)
-    if not hexes or (toss.surface == "soft" and toss.delivery == "thrown"):
+    crowd = Counter(hexes)
+    if not crowd or (toss.surface == "soft" and toss.delivery == "thrown"):
         return np.int32(0)
     places = landings(book, toss)
-    soaked = [hexes.count(place) for place in places]
-    wetted = [sum(map(hexes.count, splashed(book, toss, place))) for place in places]
+    soaked = [crowd[place] for place in places]
+    wetted = [sum(crowd[wet] for wet in splashed(book, toss, place)) for place in places]
     return lookup(soaked, blast.landing) * blast.full + lookup(wetted, blast.landing) * blast.splash
 
 

@@ -1,5 +1,7 @@
 """Axial hex coordinates. On a map, q grows to the right and r down and to the right."""
 
+from functools import cache
+
 from oddsmith.engine.rule import Counts
 
 Hex = tuple[int, int]
@@ -19,6 +21,7 @@ def stepped(start: Hex, heading: int, hexes: int = 1) -> Hex:
     return start[0] + q * hexes, start[1] + r * hexes
 
 
+@cache
 def ring(radius: int) -> tuple[Hex, ...]:
     """The hexes at a distance from the centre, clockwise from heading 0."""
     return tuple(

@@ -1,12 +1,13 @@
 """Many like attacks at once, in a few rolls and with the odds of rolling each by itself."""
 
 import math
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from oddsmith.dice import Check, Die, Pick, Rollable, Table, d20
+from oddsmith.dice import Check, Die, Rollable, Table, d20
 from oddsmith.dice.die import uniform, weighted
 from oddsmith.engine.roll import Roll
 from oddsmith.engine.rule import Counts, Flags
@@ -105,12 +106,15 @@ def _deadly_roll(weapon: Die, hit_points: Counts, times: Counts) -> Counts:
     return np.clip(-(-hit_points // times), weapon.low, weapon.high + 1)
 
 
+def _die_for(value: Counts, make: Callable[[int], Die]) -> Rollable:
+    """For each trial, the die that `make` gives for its value."""
+    low, high = int(np.min(value)), int(np.max(value))
+    return Table(map(make, range(low, high + 1)))[value - low]
+
+
 def _part(die: Die, edge: Counts, *, above: bool) -> Rollable:
     """The die, given that it shows at least `edge`, or given that it shows less."""
-    if np.ndim(edge) == 0:
-        return _given(die, int(edge), above)
-    edges = range(die.low, die.high + 2)
-    return Table(_given(die, each, above) for each in edges)[edge - die.low]
+    return _die_for(edge, lambda each: _given(die, each, above))
 
 
 @lru_cache(maxsize=1024)
@@ -122,11 +126,7 @@ def _given(die: Die, edge: int, above: bool) -> Die:
 
 def first_hit(book: Book, short_by: Counts, attacks: int) -> Rollable:
     """A die for which of some attacks is the first to hit. It shows 0 if all miss."""
-    attack = hits(book, short_by)
-    if isinstance(attack, Die):
-        return _first_yes(attack, attacks)
-    each = attack.as_pick()
-    return Pick(Table(_first_yes(die, attacks) for die in each.table.dice), each.index)
+    return _die_for(needed_roll(book, short_by), lambda needed: _first_yes(d20 >= needed, attacks))
 
 
 @lru_cache(maxsize=256)
