@@ -131,9 +131,20 @@ class Immersion(Bearer, Rule):
     def _liquid(self) -> Liquid | Fraction:
         return self.gravity or self.liquid
 
+    @cached_property
+    def _fixed_points(self) -> Counts | None:
+        """The action points, worked out once, if no die decides them."""
+        build = (self.strength, self.weight, self.load)
+        if any(len(die) > 1 for die in build):
+            return None
+        return self._points(*(np.int32(die.low) for die in build))
+
+    def _points(self, strength: Counts, weight: Counts, load: Counts) -> Counts:
+        return action_points_at(self.book, self.depth, strength, weight, load, self._liquid)
+
     def start(self, roll: Roll) -> Wader:
-        points = action_points_at(self.book, self.depth, *self.roll_build(roll), self._liquid)
-        return Wader(points, np.False_)
+        fixed = self._fixed_points
+        return Wader(self._points(*self.roll_build(roll)) if fixed is None else fixed, np.False_)
 
     def opening(self) -> tuple[Phase, ...]:
         return (self._attack,)

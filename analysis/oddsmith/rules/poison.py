@@ -105,8 +105,9 @@ def dose(roll: Roll, book: Book, poison: str, save: Counts, doses: Counts | Flag
     saves, most = range(np.min(save), np.max(save) + 1), int(np.max(doses))
     fails_any, harms = _series(venom.saved, venom.failed, saves, most)
     row = (save - saves.start) * (most + 1) + doses
-    failed = roll(fails_any[row], "fails a save")
-    return Dosed(failed, roll(harms[2 * row + failed], "poison damage"))
+    dosed = doses > 0
+    failed = roll(fails_any[row], "fails a save", where=dosed)
+    return Dosed(failed, roll(harms[2 * row + failed], "poison damage", where=dosed))
 
 
 @lru_cache(maxsize=64)

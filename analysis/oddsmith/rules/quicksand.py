@@ -26,7 +26,7 @@ from oddsmith.rules.encumbrance import (
 )
 from oddsmith.rules.fields import Several, Share, about
 from oddsmith.rules.immersion import Depth, ImmersionNumbers, Standing, mass_lost
-from oddsmith.rules.tabulate import tabulated
+from oddsmith.rules.tabulate import Cases, tabulated
 
 DEPTHS: tuple[Depth, ...] = ("none", *get_args(Standing))
 SUBMERGED = DEPTHS.index("submerged")
@@ -121,13 +121,13 @@ class Quicksand(Bearer, Rule):
     @cached_property
     def _kept_by_depth(self) -> Counts:
         """The share of weight kept: a row of numerators and a row of denominators."""
-        kept = (1 - mass_lost(self.book, depth, "quicksand") for depth in DEPTHS)
+        kept = (1 - mass_lost(self.book, depth, "quicksand") for depth in DEPTHS[:SUBMERGED])
         return np.array([share.as_integer_ratio() for share in kept]).T
 
     def _burden(self, row: int, height: Counts, load: Counts) -> Counts:
         """What a load comes to in a round. Under the surface nothing can be borne."""
         depth = self._depths[row].take(height)
-        kept = Shares(*self._kept_by_depth.take(depth, axis=1))
+        kept = Shares(*self._kept_by_depth.take(depth, axis=1, mode="clip"))
         return np.where(depth < SUBMERGED, burden(self.book, load, kept), UNBEARABLE)
 
     def start(self, roll: Roll) -> Struggle:
@@ -138,8 +138,11 @@ class Quicksand(Bearer, Rule):
     def _struggle(self, height: Counts, strength: Counts, weight: Counts, load: Counts) -> Struggle:
         limits = load_limits(self.book, strength, weight)
 
+        unshed = Cases(height, load)
+
         def allowance(row: int, load: Counts) -> Counts:
-            return action_points(limits, tabulated(partial(self._burden, row), height, load))
+            cases = Cases(height, load) if self.shed else unshed
+            return action_points(limits, cases.apply(partial(self._burden, row)))
 
         shape = np.broadcast(height, strength, weight, load).shape or (1,)
         so_far, alive = np.zeros(shape, np.int16), np.ones(shape, bool)

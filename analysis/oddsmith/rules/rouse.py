@@ -36,8 +36,8 @@ class RouseNumbers(Section, name="rouse"):
     second_call_within: Count = entry(
         3, "Hexes within which a second shout wakes a normal sleeper.", Source.TEXT
     )
-    far_call_round: WakingRound | None = entry(
-        None, "The round in which a farther shout wakes a normal sleeper; if none, as a heavy one."
+    far_call_round: WakingRound = entry(
+        Die("1d2+1"), "The round in which a farther shout wakes a normal sleeper."
     )
     reach: dict[Literal["kick", "touch", "hiss", "footsteps"], Count] = entry(
         {"kick": 1, "touch": 1, "hiss": 2, "footsteps": 1},
@@ -81,8 +81,7 @@ def waking_die(book: Book, sleeper: Sleep, stimulus: Stimulus, distance: int) ->
         case "normal", "shout" if distance <= numbers.second_call_within:
             return numbers.second_call_round
         case "normal", "shout":
-            far = numbers.far_call_round
-            return numbers.loud_noise_round if far is None else far
+            return numbers.far_call_round
         case "normal", "combat":
             at_once = numbers.normal_hears_combat == "at_once"
             return Die(AT_ONCE) if at_once else numbers.second_call_round

@@ -14,20 +14,36 @@ T = TypeVar("T")
 _TRIALS_A_CASE = 4
 
 
+class Cases:
+    """Some whole numbers for each trial, to apply functions to."""
+
+    def __init__(self, *numbers: Counts) -> None:
+        self._cases = list(numbers)
+        self._case_of_trial: Counts = None
+        arrays = {place: array for place, array in enumerate(numbers) if type(array) is np.ndarray}
+        if not arrays:
+            return
+        lows = [int(array.min()) for array in arrays.values()]
+        spans = [
+            int(array.max()) - low + 1 for array, low in zip(arrays.values(), lows, strict=True)
+        ]
+        if math.prod(spans) * _TRIALS_A_CASE > max(array.size for array in arrays.values()):
+            return
+        grid = np.indices(spans, np.int32).reshape(len(spans), -1)
+        case = None
+        for place, low, span, offsets in zip(arrays, lows, spans, grid, strict=True):
+            self._cases[place] = offsets + low
+            offset = numbers[place] - low
+            case = offset if case is None else case * span + offset
+        self._case_of_trial = np.asarray(case, np.intp)
+
+    def apply(self, function: Callable[..., T]) -> T:
+        """`function(*numbers)`, for a function that treats each trial by itself."""
+        found = function(*self._cases)
+        if self._case_of_trial is None:
+            return found
+        return cast(T, taken(found, self._case_of_trial))
+
+
 def tabulated(function: Callable[..., T], *numbers: Counts) -> T:
-    """`function(*numbers)`, for a function that treats each trial by itself."""
-    varying = [place for place, number in enumerate(numbers) if np.ndim(number)]
-    if not varying:
-        return function(*numbers)
-    lows = [int(numbers[place].min()) for place in varying]
-    spans = [int(numbers[place].max()) - low + 1 for place, low in zip(varying, lows, strict=True)]
-    if math.prod(spans) * _TRIALS_A_CASE > numbers[varying[0]].size:
-        return function(*numbers)
-    grid = np.indices(spans, np.int32).reshape(len(spans), -1)
-    cases = list(numbers)
-    case: Counts = None
-    for place, low, span, offsets in zip(varying, lows, spans, grid, strict=True):
-        cases[place] = offsets + low
-        offset = numbers[place] - low
-        case = offset if case is None else case * span + offset
-    return cast(T, taken(function(*cases), case.astype(np.intp)))
+    return Cases(*numbers).apply(function)
