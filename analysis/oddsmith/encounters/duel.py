@@ -46,7 +46,8 @@ class _Duellist(Side):
         if (sleeper := self.creatures[place].sleeper) is None:
             return np.int32(0)
         sleep = SLEEPS.index(sleeper)
-        return groggy_modifier(self.book, sleep) * clock.within(1, groggy_rounds(self.book, sleep))
+        groggy = clock.within(1, int(groggy_rounds(self.book, sleep)))
+        return groggy_modifier(self.book, sleep) * groggy
 
 
 class Duel(Contest, Rule):

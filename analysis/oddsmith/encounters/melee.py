@@ -31,7 +31,7 @@ from typing import Any
 import numpy as np
 
 from oddsmith.dice import Die
-from oddsmith.encounters.side import TOLLS, Side, Troop, losses, stands
+from oddsmith.encounters.side import Side, Troop, losses, stands
 from oddsmith.encounters.throws import Throw
 from oddsmith.encounters.turn import Fight, Turn
 from oddsmith.engine.arrays import both, choose
@@ -105,7 +105,14 @@ class Melee:
             troop["poisoned"] = np.False_
         if side.has_poison and spent_by_hit(self.book):
             troop["wiped"] = np.zeros((len(side), roll.n), bool)
-        return troop | dict.fromkeys(TOLLS * self._tolls, np.int32(0))
+        tolls = {
+            "fall_damage": side.falls_hurt,
+            "poison_damage": foe.has_poison,
+            "own_poison": side.has_poison,
+            "grenade_damage": foe.has_grenades,
+            "friendly_fire": side.has_grenades,
+        }
+        return troop | {toll: np.int32(0) for toll in tolls if self._tolls and tolls[toll]}
 
     def begin(self, fight: Fight, first_round: int, where: Flags) -> Fight:
         """Have the melee begin in a round of play, in those trials where it has not yet."""
@@ -125,7 +132,7 @@ class Melee:
             Throw(side, place, foe)
             for side, foe in self._facing
             for place, creature in enumerate(side.creatures)
-            if creature.grenade and not side.sleeps
+            if creature.grenade and side.has_grenades
         ]
         early = list(self._turns(self._early, self._late))
         late = list(self._turns(self._late, self._early))
@@ -150,8 +157,8 @@ class Melee:
 
     def _keep_time(self, fight: Fight, roll: Roll) -> Fight:
         played = roll.round - fight["began"]
-        last = both(played == self.rounds, ~fight["lagging"])
-        fight["called_off"] = choose(played > self.rounds, np.True_, last)
+        if played.ndim or played >= self.rounds:
+            fight["called_off"] = played - fight["lagging"] >= self.rounds
         if self._threats is not None:
             early, late = (fight[side.name]["hit_points"] > 0 for side, _ in self._facing)
             hopeless = ~((self._threats @ late) & early).any(axis=0)
@@ -163,7 +170,7 @@ class Melee:
 
     def over(self, fight: Fight) -> Flags:
         over = ~self._both_stand(fight)
-        return over | fight["called_off"] if fight["called_off"].any() else over
+        return over if fight["called_off"] is np.False_ else over | fight["called_off"]
 
     @cached_property
     def _threats(self) -> Array | None:
@@ -210,7 +217,7 @@ def _measured(troop: Troop, name: str) -> Any:
         return troop[name].sum(axis=0, dtype=np.int32)
     if name == "losses":
         return losses(troop)
-    return troop.get(name, np.int32(0) if name in TOLLS else np.False_)
+    return troop.get(name, np.False_ if name in ("fell", "poisoned") else np.int32(0))
 
 
 class _Then:

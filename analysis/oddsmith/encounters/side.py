@@ -1,19 +1,21 @@
 """One side of a fight: who they are, where they stand, and what has become of them."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 from functools import cached_property
 from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from oddsmith.encounters.creature import Creature
-from oddsmith.engine.arrays import any_one, choose, count, first, least, value_of
+from oddsmith.encounters.ranks import blank_rows, narrowed, only_on, random_one
+from oddsmith.engine.arrays import choose, count, first, least
 from oddsmith.engine.declared import Ratio
 from oddsmith.engine.roll import Array, Roll
 from oddsmith.engine.rule import Counts, Flags
 from oddsmith.engine.rulebook import Book, Section, Source, entry
-from oddsmith.errors import printable
+from oddsmith.errors import Impossible, printable
 from oddsmith.rules.attack import Blow
 from oddsmith.rules.fields import Share, about
 from oddsmith.rules.footing import Ground, Level, footing_penalty
@@ -25,15 +27,21 @@ Targeting = Literal["random", "weakest", "strongest", "in_order"]
 # key is there only if this fight can need it, which keeps the state small.
 Troop = dict[str, Any]
 
-TOLLS = ("fall_damage", "poison_damage", "own_poison", "grenade_damage", "friendly_fire")
 _NONE = np.int32(0)
+
+
+def _in_thousandths(share: Fraction) -> Fraction:
+    """A blow times the share's denominator must not overflow."""
+    if share.denominator > 1_000:
+        raise Impossible(f"{float(share)} is too fine a share. Use three decimals at most.")
+    return share
 
 
 class DuelNumbers(Section, name="duel"):
     """Stuns and falls, in a duel and in every other fight."""
 
     stun: bool = entry(True, "Whether a heavy blow costs its victim an attack.", Source.COMPANION)
-    stun_share: Annotated[Ratio, Field(gt=0, le=1)] = entry(
+    stun_share: Annotated[Ratio, Field(gt=0, le=1), AfterValidator(_in_thousandths)] = entry(
         0.25, "A blow stuns if it takes this share of the hit points left.", Source.COMPANION
     )
     fall_costs: dict[Level, Share] = entry(
@@ -54,13 +62,11 @@ class Clock(NamedTuple):
     played: Counts
     lagging: Flags = np.False_
 
-    def within(self, start: Counts, end: Counts) -> Flags:
+    def within(self, start: int, end: int) -> Flags:
         """Whether the round is from `start` to `end`."""
-        on_time = np.logical_and(start <= self.played, self.played <= end)
-        if np.ndim(self.lagging) == 0:
-            return on_time
-        late = np.logical_and(start < self.played, self.played <= end + 1)
-        if np.ndim(late) == 0 and late == on_time:
+        on_time = (start <= self.played) & (self.played <= end)
+        late = (start < self.played) & (self.played <= end + 1)
+        if self.lagging is np.False_ or late is on_time:
             return on_time
         return choose(self.lagging, late, on_time)
 
@@ -107,6 +113,12 @@ class Side:
         return [creature.armour_class(self.book) for creature in self.creatures]
 
     @cached_property
+    def armour_classes(self) -> tuple[list[int], list[int]]:
+        """The different armour classes, and the place of each creature's among them."""
+        classes = sorted(set(self.armour))
+        return classes, [classes.index(ac) for ac in self.armour]
+
+    @cached_property
     def saves(self) -> list[int]:
         return [creature.poison_save(self.book) for creature in self.creatures]
 
@@ -136,9 +148,14 @@ class Side:
     def has_poison(self) -> bool:
         return any(creature.poison for creature in self.creatures)
 
+    @cached_property
+    def has_grenades(self) -> bool:
+        return not self.sleeps and any(creature.grenade for creature in self.creatures)
+
     def muster(self, roll: Roll) -> Troop:
         """The side as the fight begins."""
-        hit_points = np.empty((len(self), roll.n), np.int32)
+        most = max(creature.hit_points.high for creature in self.creatures)
+        hit_points = blank_rows(len(self), roll.n, most)
         for row, name, creature in zip(hit_points, self.names, self.creatures, strict=True):
             row[:] = roll.scope(name).stat(creature.hit_points, "hit points")
         troop = {"hit_points": hit_points, "stunned": np.zeros(hit_points.shape, bool)}
@@ -148,7 +165,7 @@ class Side:
 
     def full_hit_points(self, troop: Troop) -> Array:
         fixed = np.array([[creature.hit_points.low] for creature in self.creatures], np.int32)
-        return troop.get("full", fixed)
+        return troop["full"].astype(np.int32) if "full" in troop else fixed
 
     def is_awake(self, troop: Troop, place: int, clock: Clock) -> Flags:
         return np.True_
@@ -156,6 +173,13 @@ class Side:
     def grogginess(self, troop: Troop, place: int, clock: Clock) -> Counts:
         """The modifier to hit of a creature that has just woken."""
         return _NONE
+
+    def attackers(self, troop: Troop, able: Array, clock: Clock) -> Array:
+        """The trials in which a creature that is able to attack has nothing better to do."""
+        return able
+
+    def startle(self, troop: Troop, hurt: Array, clock: Clock) -> None:
+        """Wake any sleeper who has been hurt."""
 
     def caught_off_guard(
         self, troop: Troop, roll: Roll, by: Creature, target: Array, clock: Clock
@@ -169,29 +193,35 @@ class Side:
             return where[None]
         standing = troop["hit_points"] > 0
         if targeting == "random":
-            return any_one(roll, standing, "target", where) & where
+            return random_one(roll, standing, "target", where)
         if targeting == "in_order":
             return first(standing) & where
-        sign = 1 if targeting == "weakest" else -1
+        sign = np.int32(1 if targeting == "weakest" else -1)
         return least(sign * troop["hit_points"], standing) & where
 
-    def wound(self, troop: Troop, damage: Array, toll: str = "") -> Array:
-        """Take damage off each creature's hit points, and give what it really took."""
-        dealt = np.minimum(damage, troop["hit_points"])
+    def wound(self, troop: Troop, damage: Array, toll: str = "") -> None:
+        """Take damage off each creature's hit points. What is past the last one is lost."""
+        dealt = np.minimum(narrowed(damage, troop["hit_points"]), troop["hit_points"])
         troop["hit_points"] -= dealt
         if toll in troop:
             troop[toll] = troop[toll] + dealt.sum(axis=0, dtype=np.int32)
-        return dealt
+
+    def wound_one(self, troop: Troop, target: Array, damage: Counts, toll: str = "") -> None:
+        """As `wound`, for the marked creature. Where none is marked, the damage must be 0."""
+        damage = narrowed(damage, troop["hit_points"])
+        self.wound(troop, only_on(target, damage) if len(self) > 1 else damage, toll)
 
     def take_blow(self, troop: Troop, target: Array, damage: Counts) -> Array:
-        """Wound the target. The flags mark who is stunned by it, and who is out."""
+        """Wound the target. The flags mark who is stunned by it, or is out."""
         numbers, hit_points = self.book[DuelNumbers], troop["hit_points"]
-        dealt = self.wound(troop, target * damage if len(self) > 1 else damage)
-        if not numbers.stun:
-            return np.zeros_like(target)
-        part, whole = numbers.stun_share.as_integer_ratio()
-        stunned = dealt * (whole - part) >= (hit_points if part == 1 else hit_points * part)
-        troop["stunned"] |= stunned
+        if numbers.stun:
+            part, whole = numbers.stun_share.as_integer_ratio()
+            stuns_up_to = damage * whole if part == 1 else damage * whole // part
+            stunned = (hit_points <= narrowed(stuns_up_to, hit_points)) & target
+            troop["stunned"] |= stunned
+        else:
+            stunned = np.zeros_like(target)
+        self.wound_one(troop, target, damage)
         return stunned
 
     def fall(self, troop: Troop, falling: Array) -> None:
@@ -207,11 +237,6 @@ class Side:
         marked = np.zeros((len(self), len(where)), bool)
         marked[place] = where
         return marked
-
-
-def of_target(values: Sequence[int], target: Array) -> Counts:
-    """The target's value, which is one number if all have the same."""
-    return np.int32(values[0]) if len(set(values)) == 1 else value_of(values, target)
 
 
 def stands(troop: Troop) -> Flags:

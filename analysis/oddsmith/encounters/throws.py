@@ -62,6 +62,8 @@ class Throw:
                 if is_vulnerable(self.book, self.toss, victim.unholy):
                     row[:] = damage_to(self.book, self.toss, blast, [here])
             side.wound(fight[side.name], damage, toll)
+            if side.sleeps:
+                side.startle(fight[side.name], damage > 0, clock)
         if self.numbers.throw_costs_attack:
             troop["stunned"][self.place] |= throws
         return fight

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from oddsmith.dice import Die
-from oddsmith.encounters.side import Clock, Side, of_target, stands
+from oddsmith.dice import Die, Rollable, Table
+from oddsmith.encounters.ranks import of_marked
+from oddsmith.encounters.side import Clock, Side, stands
 from oddsmith.engine.arrays import both
 from oddsmith.engine.roll import Array, Roll
 from oddsmith.engine.rule import Counts, Flags, Phase
@@ -30,7 +31,7 @@ class Turn:
         self.side, self.place, self.foe = side, place, foe
         self.book, self.creature, self.name = side.book, side.creatures[place], side.names[place]
         self._rounds, self._can_lag = rounds, can_lag
-        self._damage_dice: dict[int, Die] = {}
+        self._blows: dict[int, list[Die]] = {}
 
     def phases(self) -> Iterator[Phase]:
         if self.side.balance:
@@ -54,11 +55,16 @@ class Turn:
     def _is_able(self, fight: Fight, clock: Clock) -> Array:
         """Whether the creature attacks. One that is stunned gives up this turn and recovers."""
         troop = fight[self.side.name]
-        stunned = troop["stunned"][self.place]
-        has_turn = both(clock.within(1, self._rounds), self.side.is_awake(troop, self.place, clock))
+        stunned, has_turn = troop["stunned"][self.place], clock.within(1, self._rounds)
+        if self.side.sleeps:
+            has_turn = both(has_turn, self.side.is_awake(troop, self.place, clock))
         able = (troop["hit_points"][self.place] > 0) & ~stunned & stands(fight[self.foe.name])
-        stunned[:] = both(stunned, ~has_turn)
-        return able & has_turn if has_turn.ndim or not has_turn else able
+        if has_turn is np.True_:
+            stunned.fill(False)
+        else:
+            able &= has_turn
+            stunned &= ~has_turn
+        return self.side.attackers(troop, able, clock)
 
     def _keep_footing(self, fight: Fight, roll: Roll) -> Fight:
         assert self.side.balance
@@ -68,31 +74,38 @@ class Turn:
         return fight
 
     def _aim(self, fight: Fight, roll: Roll) -> tuple[Array, Flags, Counts, Blow | None]:
-        """The target, who rolls to hit and how far short they start, and any helpless blow."""
+        """The target, who rolls to hit and at what THAC0, and any blow that needs no such roll."""
         clock, foes = self._clock(fight, roll), fight[self.foe.name]
         able = fight.pop("able") if self.side.balance else self._is_able(fight, clock)
         target = self.foe.pick(foes, roll, self.side.targeting, able)
         groggy = self.side.grogginess(fight[self.side.name], self.place, clock)
-        short_by = (self.side.thac0s[self.place] - groggy) - of_target(self.foe.armour, target)
         sure = self.foe.caught_off_guard(foes, roll, self.creature, target, clock)
-        return target, able if sure is None else able & ~sure.hit, short_by, sure
+        rolling = able if sure is None else able & ~sure.hit
+        return target, rolling, self.side.thac0s[self.place] - groggy, sure
 
     def _attack(self, fight: Fight, roll: Roll) -> Fight:
         roll = roll.scope(self.name)
-        target, able, short_by, sure = self._aim(fight, roll)
-        if np.ndim(short_by):
+        target, able, thac0, sure = self._aim(fight, roll)
+        if thac0.ndim:
+            short_by = thac0 - of_marked(self.foe.armour, target)
             damage = strike(roll, self.book, short_by, self.creature.weapon, able).damage
         else:
-            damage = roll(self._damage_die(int(short_by)), "attack", able)
-        return self._land(fight, target, damage if sure is None else damage + sure.damage)
+            damage = roll(self._blow(int(thac0), target), "attack", able)
+        return self._land(fight, roll, target, damage if sure is None else damage + sure.damage)
 
-    def _damage_die(self, short_by: int) -> Die:
-        if short_by not in self._damage_dice:
-            self._damage_dice[short_by] = damage_die(self.book, short_by, self.creature.weapon)
-        return self._damage_dice[short_by]
+    def _blow(self, thac0: int, target: Array) -> Rollable:
+        """The attack and its damage as one die, by the target's armour."""
+        classes, class_of = self.foe.armour_classes
+        if thac0 not in self._blows:
+            weapon = self.creature.weapon
+            self._blows[thac0] = [damage_die(self.book, thac0 - ac, weapon) for ac in classes]
+        blows = self._blows[thac0]
+        return Table(blows)[of_marked(class_of, target)] if len(blows) > 1 else blows[0]
 
-    def _land(self, fight: Fight, target: Array, damage: Counts) -> Fight:
+    def _land(self, fight: Fight, roll: Roll, target: Array, damage: Counts) -> Fight:
         stunned = self.foe.take_blow(fight[self.foe.name], target, damage)
+        if self.foe.sleeps:
+            self.foe.startle(fight[self.foe.name], target & (damage > 0), self._clock(fight, roll))
         if self.foe.balance:
             fight["reeling"] = stunned
         return fight
@@ -100,7 +113,8 @@ class Turn:
     def _swing(self, fight: Fight, roll: Roll) -> Fight:
         """The attack die of a poisoned blade, whose natural roll may cut its wielder."""
         roll, troop = roll.scope(self.name), fight[self.side.name]
-        target, able, short_by, sure = self._aim(fight, roll)
+        target, able, thac0, sure = self._aim(fight, roll)
+        short_by = thac0 - of_marked(self.foe.armour, target)
         natural, hit = natural_attack(roll, self.book, short_by, where=able)
         wiped = troop["wiped"][self.place] if spent_by_hit(self.book) else np.False_
         coated = coat_lasts(self.book, self._clock(fight, roll).round, wiped)
@@ -117,7 +131,7 @@ class Turn:
     def _cut(self, fight: Fight, roll: Roll) -> Fight:
         times, sure = fight.pop("times"), fight.pop("sure")
         damage = times * roll.scope(self.name)(self.creature.weapon, "damage", times > 0)
-        return self._land(fight, fight["target"], damage if sure is None else damage + sure)
+        return self._land(fight, roll, fight["target"], damage if sure is None else damage + sure)
 
     def _dose_foe(self, fight: Fight, roll: Roll) -> Fight:
         dosed = both(fight.pop("target"), fight.pop("coated"))
@@ -134,9 +148,9 @@ class Turn:
         assert self.creature.poison
         troop = fight[side.name]
         dosed = dosed & (troop["hit_points"] > 0)
-        save = of_target(side.saves, dosed)
+        save = of_marked(side.saves, dosed)
         poisoned, damage = dose(roll, self.book, self.creature.poison, save, dosed.any(axis=0))
-        side.wound(troop, dosed * damage, "own_poison" if side is self.side else "poison_damage")
+        side.wound_one(troop, dosed, damage, "own_poison" if side is self.side else "poison_damage")
         troop["poisoned"] = troop["poisoned"] | poisoned
         return fight
 
@@ -144,6 +158,6 @@ class Turn:
         assert self.foe.balance
         foes = fight[self.foe.name]
         reeling = fight.pop("reeling") & (foes["hit_points"] > 0)
-        balance, roll = of_target(self.foe.balance, reeling), roll.scope(f"{self.name}'s victim")
+        balance, roll = of_marked(self.foe.balance, reeling), roll.scope(f"{self.name}'s victim")
         self.foe.fall(foes, reeling & ~keeps_footing(roll, balance, reeling.any(axis=0)))
         return fight

@@ -1,0 +1,206 @@
+"""A melee played one trial and one die at a time. It shares no code or table with Oddsmith."""
+
+import math
+import random
+import statistics
+from collections import Counter
+from dataclasses import dataclass, field, replace
+
+POISONS = {"vex": ((0, 0, 1), (1, 4, 0)), "bikh": ((1, 4, 0), (3, 4, 0))}
+GROGGY = {"heavy": -3, "normal": -1, "light": 0, None: 0}
+HEXES = [(q, r) for q in range(-2, 3) for r in range(-2, 3)]
+RINGS = {n: [(q, r) for q, r in HEXES if max(abs(q), abs(r), abs(q + r)) == n] for n in (1, 2)}
+
+
+def roll(count, sides, bonus=0):
+    return sum(random.randint(1, sides) for _ in range(count)) + bonus
+
+
+def hits(natural, short_by):
+    return natural == 20 or (natural > 1 and natural >= short_by)
+
+
+@dataclass
+class Fighter:
+    dice: tuple = (0, 0, 15)
+    thac0: int = 20
+    ac: int = 10
+    weapon: tuple = (1, 8, 0)
+    dexterity: int = 12
+    save: int = 15
+    poison: str | None = None
+    profession: str | None = None
+    oil: bool = False
+    sleeper: str | None = None
+    sleep_sum: tuple | None = None  # dice for the sum that classes a sleeper
+    full: int = 0
+    left: int = 0
+    stunned: bool = False
+    wiped: bool = False
+    wakes: int = 0
+    rises: int = 1
+
+
+@dataclass
+class Band:
+    name: str
+    fighters: list
+    penalty: int | None = None
+    danger: str | None = None
+    wading: int = 0
+    targeting: str = "random"
+    sentries: int | None = None  # None for a side that is not a camp
+    shakes: bool = False
+    tally: Counter = field(default_factory=Counter)
+
+    def standing(self):
+        return [fighter for fighter in self.fighters if fighter.left]
+
+    def hurt(self, fighter, damage, cause):
+        dealt = min(damage, fighter.left)
+        fighter.left -= dealt
+        self.tally[cause] += dealt
+
+    def keeps_feet(self, fighter):
+        if self.penalty is None or roll(1, 20) <= fighter.dexterity + self.penalty:
+            return True
+        self.tally["fell"] = 1
+        cost = {"risky": math.ceil(fighter.full / 4), "dangerous": fighter.full}
+        self.hurt(fighter, cost.get(self.danger, 0), "fall_damage")
+        return False
+
+    def dose(self, fighter, poison, cause):
+        if fighter.left:
+            failed = roll(1, 20) < fighter.save
+            self.tally["poisoned"] |= failed
+            self.hurt(fighter, roll(*POISONS[poison][failed]), cause)
+
+
+def wake(fighter, now):
+    if fighter.wakes > now:
+        fighter.rises -= fighter.wakes - now
+        fighter.wakes = now
+
+
+def muster(band):
+    band = replace(band, fighters=[replace(f) for f in band.fighters], tally=Counter())
+    for place, fighter in enumerate(band.fighters):
+        fighter.full = fighter.left = roll(*fighter.dice)
+        if band.sentries is None:
+            continue
+        if place < band.sentries:
+            fighter.sleeper = None
+            continue
+        if fighter.sleep_sum:
+            total = roll(*fighter.sleep_sum)
+            fighter.sleeper = "heavy" if total <= 36 else "normal" if total <= 45 else "light"
+        band.tally[f"{fighter.sleeper}_sleepers"] += 1
+        fighter.wakes = {"heavy": random.choice((2, 3)), "normal": 2, "light": 1}[fighter.sleeper]
+        fighter.rises = fighter.wakes + (fighter.sleeper != "light")
+    return band
+
+
+def throw_oil(place, band, foes):
+    thrower, natural, landing = band.fighters[place], roll(1, 20), (0, 0)
+    thrower.stunned = True
+    if natural == 1:
+        landing = (-2, 0)
+    elif not hits(natural, thrower.thac0 - 10 - band.wading - max(thrower.dexterity - 15, 0)):
+        landing = random.choice(RINGS[1 if roll(1, 20) <= thrower.dexterity else 2])
+    if foes.wading or roll(1, 20) >= 18:
+        return
+    q, r = landing
+    burns = dict.fromkeys([(q + 1, r), (q + 1, r - 1), (q, r + 1)], roll(1, 4))
+    burns[landing] = roll(2, 4)
+    opposite = place * len(foes.fighters) // len(band.fighters)
+    for other, foe in enumerate(foes.fighters):
+        if damage := burns.get((0, other - opposite)):
+            foes.hurt(foe, damage, "grenade_damage")
+            wake(foe, 1)
+    for other, friend in enumerate(band.fighters):
+        here = (-2, 0) if other == place else (-1, other - place)
+        band.hurt(friend, burns.get(here, 0), "friendly_fire")
+
+
+def take_turn(fighter, band, foes, now, *, criticals=False, first_hit_wipes=False):
+    if not (fighter.left and foes.standing()) or now < fighter.rises:
+        return
+    if fighter.stunned:
+        fighter.stunned = False
+        return
+    if band.shakes and (asleep := [friend for friend in band.standing() if friend.wakes > now]):
+        wake(asleep[0], now)
+        return
+    if not band.keeps_feet(fighter):
+        return
+    target = {
+        "random": random.choice,
+        "in_order": lambda standing: standing[0],
+        "weakest": lambda standing: min(standing, key=lambda foe: foe.left),
+        "strongest": lambda standing: max(standing, key=lambda foe: foe.left),
+    }[band.targeting](foes.standing())
+    coated = fighter.poison and now <= 10 and not fighter.wiped
+    natural, damage = None, None
+    if target.wakes > now:
+        tenths = roll(1, 6) + (fighter.profession in ("thief", "assassin"))
+        damage = math.ceil(target.full * tenths / 10)
+        foes.tally["lost_asleep"] += min(damage, target.left)
+    else:
+        groggy = GROGGY[fighter.sleeper] if now == fighter.rises else 0
+        natural, short_by = roll(1, 20), fighter.thac0 - target.ac - band.wading - groggy
+        if hits(natural, short_by):
+            doubled = criticals and natural == 20 and short_by <= 18
+            damage = roll(*fighter.weapon) * (2 if doubled else 1)
+    if damage is not None:
+        stuns = 4 * damage >= target.left
+        target.stunned |= stuns
+        foes.hurt(target, damage, "blows")
+        wake(target, now)
+        if coated:
+            foes.dose(target, fighter.poison, "poison_damage")
+            fighter.wiped = first_hit_wipes
+        if stuns and target.left:
+            foes.keeps_feet(target)
+    if coated and natural in (1, 2) and fighter.profession != "assassin":
+        band.dose(fighter, fighter.poison, "own_poison")
+
+
+def fight(red, blue, first=None, rounds=100, **readings):
+    red, blue = muster(red), muster(blue)
+    while first is None:
+        red_die, blue_die = roll(1, 6), roll(1, 6)
+        if red_die != blue_die:
+            first = red.name if red_die > blue_die else blue.name
+    order = [(red, blue), (blue, red)][:: 1 if first == red.name else -1]
+    for band, foes in ((red, blue), (blue, red)):
+        for place, fighter in enumerate(band.fighters):
+            if fighter.oil:
+                throw_oil(place, band, foes)
+    for now in range(1, rounds + 1):
+        for band, foes in order:
+            for fighter in band.fighters:
+                take_turn(fighter, band, foes, now, **readings)
+        if not (red.standing() and blue.standing()):
+            break
+    found = Counter(rounds_fought=now, draw=bool(red.standing()) == bool(blue.standing()))
+    for band, foes in order:
+        band.tally["wins"] = bool(band.standing()) and not foes.standing()
+        band.tally["hit_points"] = sum(fighter.left for fighter in band.fighters)
+        band.tally["losses"] = len(band.fighters) - len(band.standing())
+        found.update({f"{band.name}_{name}": value for name, value in band.tally.items()})
+        found.update({name: value for name, value in band.tally.items() if "sleep" in name})
+    found["watched_out"] = red.fighters[0].left == 0
+    return found
+
+
+def disagreements(means, red, blue, trials=3_000, **options):
+    """The outcomes whose `means` are over four standard errors from those of slow trials."""
+    random.seed(5)
+    fights = [fight(red, blue, **options) for _ in range(trials)]
+    found = {}
+    for outcome, mean in means.items():
+        values = [int(one[outcome]) for one in fights]
+        slow, error = statistics.fmean(values), statistics.pstdev(values) / math.sqrt(trials)
+        if abs(slow - mean) > 4 * error + 3 / trials:
+            found[outcome] = (mean, slow)
+    return found
