@@ -48,7 +48,8 @@ class Boarding(Rule):
     - From the first round that they start alongside, both ships swing their grapples as often as
       they can. A catch by either binds them and silences the engines. The ropes are snagged off
       and the crews cross, which takes whole rounds of action points.
-    - The melee is that of a skirmish, with each crew's own footing, as in `red.surface=risky`.
+    - The melee is that of a skirmish, with each crew's own footing, as in `red.surface=risky`. A
+      grenade whose owner was shot is thrown by a shipmate, from the same place and as well.
 
     It is a draw if the ships can neither grapple nor shoot, if they are not bound within `rounds`,
     or if the melee is drawn.
@@ -96,8 +97,11 @@ class Boarding(Rule):
 
     def start(self, roll: Roll) -> Action:
         action: Action = {ship.name: ship.launch(roll) for ship in self._ships}
+        fight = self._melee.muster(roll, waiting=True)
+        for ship in self._ships:
+            fight[ship.name]["engine_damage"] = np.int32(0)
         return action | {
-            "fight": self._melee.muster(roll, waiting=True),
+            "fight": fight,
             "gap": np.int32(max(self.distance, self.book[BoardingNumbers].alongside)),
             # For each engine, the round of its next shot with initiative and without. Two clocks
             # stay the same in every trial, where one would not.
@@ -203,11 +207,10 @@ class Boarding(Rule):
             "boarded": boarded,
             "rounds_on_deck": on_deck,
         }
-        vessels = {
-            s.name: action[s.name] | {"sunk": action[s.name]["hull"] == 0} for s in self._ships
+        ships = {
+            side: action[side] | fight[side] | {"sunk": action[side]["hull"] == 0}
+            for side in ("red", "blue")
         }
         return found | {
-            f"{side}_{name}": vessel[name]
-            for name in _SHIP_MEASURES
-            for side, vessel in vessels.items()
+            f"{side}_{name}": ship[name] for name in _SHIP_MEASURES for side, ship in ships.items()
         }

@@ -7,8 +7,9 @@ import numpy as np
 from pydantic import Field
 
 from oddsmith.dice import Die
+from oddsmith.encounters.ranks import of_marked
 from oddsmith.encounters.roster import RosterField
-from oddsmith.encounters.side import Position, Side, Targeting, Troop, of_target
+from oddsmith.encounters.side import Position, Side, Targeting, Troop
 from oddsmith.engine.arrays import both, lookup
 from oddsmith.engine.declared import Declared, Named
 from oddsmith.engine.roll import Roll
@@ -25,9 +26,8 @@ from oddsmith.rules.structures import Points
 from oddsmith.rules.volley import hits_in, never, volley
 
 MAX_ENGINES = 20
-_NONE = np.int32(0)
 
-# A ship's part of the state: its speed, hull and rigging, and what engines did to its crew.
+# A ship's part of the state: its speed, hull and rigging.
 Vessel = dict[str, Any]
 
 
@@ -106,7 +106,6 @@ class Warship:
             "speed": roll.scope(self.name).stat(self.ship.speed, "speed"),
             "hull": np.int32(build.hull),
             "rigging": np.int32(build.rigging),
-            "engine_damage": _NONE,
         }
 
     @cached_property
@@ -158,10 +157,10 @@ class Gun:
         roll, engine = roll.scope(self.name), engine_of(self.book, self.kind)
         thac0 = self.ship.thac0 - lookup([modifier or 0 for modifier in self._modifiers], gap)
         if self.ship.aim == "crew" or not engine.structure_damage.high:
-            missed = where & ~self._wound(roll, thac0, engine.damage, where, foe, vessel, troop)
+            missed = where & ~self._wound(roll, thac0, engine.damage, where, foe, troop)
             for _ in range(self.book[BoardingNumbers].bystanders if engine.shoots_bolts else 0):
                 shrapnel, thac0 = self.book[ArtilleryNumbers].shrapnel, np.int32(self.ship.thac0)
-                self._wound(roll.scope("splinters"), thac0, shrapnel, missed, foe, vessel, troop)
+                self._wound(roll.scope("splinters"), thac0, shrapnel, missed, foe, troop)
             return
         aloft = both(self.ship.aim == "rigging", vessel["rigging"] > 0)
         for part, aimed in (("rigging", both(where, aloft)), ("hull", both(where, ~aloft))):
@@ -172,18 +171,10 @@ class Gun:
         troop["hit_points"] *= vessel["hull"] > 0
 
     def _wound(
-        self,
-        roll: Roll,
-        thac0: Counts,
-        missile: Die,
-        where: Flags,
-        foe: Side,
-        vessel: Vessel,
-        troop: Troop,
+        self, roll: Roll, thac0: Counts, missile: Die, where: Flags, foe: Side, troop: Troop
     ) -> Flags:
         """Attack one of the crew, chosen at random, and say where it hit."""
         target = foe.pick(troop, roll, "random", where)
-        blow = strike(roll, self.book, thac0 - of_target(foe.armour, target), missile, where)
-        dealt = foe.wound(troop, target * blow.damage).sum(axis=0, dtype=np.int32)
-        vessel["engine_damage"] = vessel["engine_damage"] + dealt
+        blow = strike(roll, self.book, thac0 - of_marked(foe.armour, target), missile, where)
+        foe.wound_one(troop, target, blow.damage, "engine_damage")
         return blow.hit

@@ -1,7 +1,7 @@
 """Throwing a grappling hook."""
 
 from functools import cached_property
-from typing import ClassVar, Literal, NamedTuple, Self
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import model_validator
@@ -101,7 +101,7 @@ class Grapple(Rule):
     def _short_by(self) -> Die:
         """THAC0 less the armour class and every modifier, as one die."""
 
-        def modifier(score: int) -> Counts:
+        def modifier(score: int) -> Any:
             return grapple_modifier(
                 self.book, self.distance, self.grip, score, proficient=self.proficient
             )
