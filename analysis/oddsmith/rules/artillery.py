@@ -139,7 +139,7 @@ class Artillery(Rule):
         "damage_per_ton": "Damage a round for each ton of hardpoint.",
     }
 
-    def narrowed(self, outcomes: Collection[str]) -> Self:
+    def for_outcomes(self, outcomes: Collection[str]) -> Self:
         """The rule, making only the rolls that these outcomes need.
 
         Damage, kills, structural damage and shrapnel have few values each, but too many
