@@ -30,6 +30,10 @@ _SHIP_MEASURES = {
 }
 
 
+def _clock(gun: Gun, initiative: bool) -> str:
+    return f"{gun.kind} {'early' if initiative else 'late'}"
+
+
 class Boarding(Rule):
     """Two ships close, trade shots and grapple, and their crews fight on unsteady decks.
 
@@ -103,10 +107,10 @@ class Boarding(Rule):
         return action | {
             "fight": fight,
             "gap": np.int32(max(self.distance, self.book[BoardingNumbers].alongside)),
-            # For each engine, the round of its next shot with initiative and without. Two clocks
+            # The round of each kind of engine's next shot, with initiative and without. Two clocks
             # stay the same in every trial, where one would not.
             "loaded_on": {
-                (gun.name, initiative): np.int32(gun.cycle)
+                _clock(gun, initiative): np.int32(gun.cycle)
                 for gun in self._guns
                 for initiative in (True, False)
             },
@@ -123,6 +127,7 @@ class Boarding(Rule):
         yield partial(self._sail, initiative)
         for ship, foe in (self._ships, self._ships[::-1]):
             yield from (partial(self._shoot, initiative, ship, gun, foe) for gun in ship.guns)
+        yield partial(self._reload, initiative)
 
     def _on_deck(self, phase: Phase, action: Action, roll: Roll) -> Action:
         if not never(self._melee.has_begun(action["fight"])):
@@ -158,14 +163,23 @@ class Boarding(Rule):
     def _shoot(
         self, initiative: bool, ship: Warship, gun: Gun, foe: Warship, action: Action, roll: Roll
     ) -> Action:
-        clocks, clock, gap = action["loaded_on"], (gun.name, initiative), action["gap"]
-        ready = both(clocks[clock] <= roll.round, gun.reaches(gap))
-        if never(ready):
+        if never(ready := self._is_ready(action, roll, gun, initiative)):
             return action
-        clocks[clock] = choose(ready, roll.round + gun.cycle, clocks[clock])
         shooting = both(ready, self._has_initiative(ship, action) == initiative)
         if not never(shooting := both(shooting, self._at_sea(action))):
-            gun.shoot(roll, gap, shooting, foe.crew, action[foe.name], action["fight"][foe.name])
+            vessel, troop = action[foe.name], action["fight"][foe.name]
+            gun.shoot(roll, action["gap"], shooting, foe.crew, vessel, troop)
+        return action
+
+    def _is_ready(self, action: Action, roll: Roll, gun: Gun, initiative: bool) -> Flags:
+        loaded = action["loaded_on"][_clock(gun, initiative)] <= roll.round
+        return both(loaded, gun.reaches(action["gap"]))
+
+    def _reload(self, initiative: bool, action: Action, roll: Roll) -> Action:
+        clocks = action["loaded_on"]
+        for clock, gun in {_clock(gun, initiative): gun for gun in self._guns}.items():
+            shot = self._is_ready(action, roll, gun, initiative)
+            clocks[clock] = choose(shot, roll.round + gun.cycle, clocks[clock])
         return action
 
     def _grapple(self, action: Action, roll: Roll) -> Action:

@@ -1,5 +1,6 @@
 """Flasks and vials thrown at a hex: where they land, whether they burst, and whom they wet."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache
@@ -10,7 +11,7 @@ from pydantic import Field, model_validator
 
 from oddsmith.dice import Die, d20
 from oddsmith.dice.die import uniform
-from oddsmith.engine.arrays import both, lookup
+from oddsmith.engine.arrays import lookup
 from oddsmith.engine.branching import Enumerator
 from oddsmith.engine.declared import Declared, Named
 from oddsmith.engine.play import play
@@ -31,7 +32,7 @@ from oddsmith.rules.formation import Creature, FormationField
 from oddsmith.rules.hexes import CENTRE, HEADINGS, Hex, nearest_heading, progress, ring, stepped
 
 Vessel = Literal["pottery", "vial", "glass"]
-Scatter = Annotated[int, Field(ge=1, le=10)]
+Scatter = Annotated[int, Field(ge=1, le=5)]
 
 
 class Kind(Declared):
@@ -128,7 +129,8 @@ def check_toss(book: Book, toss: Toss) -> None:
     throw_modifier(book.fresh(), numbers.ranges, toss.distance)
 
 
-# A throw's result is a number: on target, a fumble, then each hex of a near and of a bad miss.
+# A throw's result is a number: on target, a fumble, then each face of the scatter die for a near
+# miss, and each again for a bad one.
 ON_TARGET, FUMBLED = 0, 1
 
 
@@ -140,22 +142,20 @@ def throw(
     modifier = throw_modifier(book, numbers.ranges, toss.distance)
     short_by = thac0 - (numbers.ac + modifier) - dexterity_modifier(book, dexterity)
     natural, hit = natural_attack(roll, book, short_by, "throw", where)
-    thrown = np.True_ if where is None else where
-    fumble = both(thrown, natural <= numbers.fumbles_on)
-    missed = both(thrown, ~(hit | fumble))
+    astray = ~hit | (natural <= numbers.fumbles_on)
+    astray = astray if where is None else astray & where
+    missed = astray & (natural > numbers.fumbles_on)
     near = roll(d20 <= dexterity, "dexterity check", missed)
-    bad = missed & ~near
-    near_die, bad_die = _scatter_die(numbers.near_miss), _scatter_die(numbers.bad_miss)
-    landing = roll(near_die, "near miss", near)
-    landing += roll(bad_die, "bad miss", bad)
-    # These sums fit in a byte, which is several times faster.
-    landing += (missed | fumble) + bad * np.uint8(near_die.high)
-    return landing
+    die = _scatter_die(numbers.near_miss, numbers.bad_miss)
+    # Every result fits in a byte, which is several times faster than int32.
+    scatter = roll(die, "scatter", missed).astype(np.uint8)
+    return astray + scatter + (missed ^ near) * np.uint8(die.high)
 
 
 @cache
-def _scatter_die(hexes: int) -> Die:
-    return uniform(len(ring(hexes)))
+def _scatter_die(*radii: int) -> Die:
+    """One die for both kinds of miss: a d12, of which two faces make each face of the d6."""
+    return uniform(math.lcm(*(len(ring(radius)) for radius in radii)))
 
 
 def landings(book: Book, toss: Toss) -> list[Hex]:
@@ -165,7 +165,9 @@ def landings(book: Book, toss: Toss) -> list[Hex]:
     def is_moved(miss: Hex) -> bool:
         return progress(toss.thrower, miss, 0) < 0 and numbers.behind_thrower == "own_hex"
 
-    misses = (*ring(numbers.near_miss), *ring(numbers.bad_miss))
+    sides = _scatter_die(numbers.near_miss, numbers.bad_miss).high
+    rings = ring(numbers.near_miss), ring(numbers.bad_miss)
+    misses = [hexes[face * len(hexes) // sides] for hexes in rings for face in range(sides)]
     return [CENTRE, toss.thrower, *(toss.thrower if is_moved(miss) else miss for miss in misses)]
 
 
@@ -225,7 +227,8 @@ class Grenade(Toss, Rule):
     The throw is an attack on the hex, not on whoever stands in it, with the range and dexterity
     modifiers. A natural 1 drops it in the thrower's hex, and splashes the three in front. Any
     other miss takes a dexterity check: passed, it lands one hex from the target (a d6, counted
-    clockwise); failed, two (a d12). That may be among friends, on the thrower or behind them.
+    clockwise, here half a d12); failed, two (a d12). That may be among friends, on the thrower or
+    behind them.
 
     It does full damage where it lands and splash damage in the three hexes behind; some magic,
     such as a chromatic orb, splashes all six. One roll of each serves every creature, and all who
@@ -273,7 +276,8 @@ class Grenade(Toss, Rule):
         return (lambda blast, roll: shatter(roll, self.book, self, blast.landing),)
 
     def outcomes(self, blast: Blast, rounds: Counts) -> Outcomes:
-        last_near = FUMBLED + len(ring(self.book[GrenadeNumbers].near_miss))
+        numbers = self.book[GrenadeNumbers]
+        last_near = FUMBLED + _scatter_die(numbers.near_miss, numbers.bad_miss).high
         creatures = self.formation.creatures
 
         def harm(among: Iterable[Creature]) -> Counts:
