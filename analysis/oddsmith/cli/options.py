@@ -59,7 +59,7 @@ def sharing(*names: str) -> Callable[[Callable[..., None]], Callable[..., None]]
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         own = [p for p in inspect.signature(command).parameters.values() if p.name != "options"]
-        annotations = {name: Annotated[_SHARED[name]] for name in names}  # type: ignore[misc]
+        annotations = {name: Annotated[_SHARED[name]] for name in names}
         shared = [
             inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
             for name, kind in annotations.items()

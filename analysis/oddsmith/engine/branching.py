@@ -23,7 +23,7 @@ _MOST_VALUES = 2**25
 # The enumerator's work is counted, not timed, so that it refuses the same jobs everywhere.
 _STEPS_A_SECOND = 1.2e8
 _STEPS_A_ROLL = 600
-_MOST_GROUPED_CELLS = 2**18
+_MOST_GROUPED_CELLS = 2**19
 
 
 class _Replay(BaseException):
@@ -40,16 +40,19 @@ class _Brancher(Evaluator):
         self.round, self._step = step.round, step
         self._state, self._weights = batch.state, batch.weights
         self._rolled: list[Array] = []
+        self._columns: int | None = None
         while True:
             self.n, self._calls = len(self._weights), 0
+            given = mapped(_copy, self._state)
             try:
-                state = phase(mapped(_copy, self._state), Roll(self))
+                state = phase(given, Roll(self))
             except _Replay:
                 continue
             except _Stop:
                 return None
             batch = Batch(settled(state, self.n, self.whole), self.n, self._weights)
-            return merged(batch) if self.n > _FEW_ROWS else batch
+            sat_out = state is given and not self._rolled
+            return batch if sat_out or self.n <= _FEW_ROWS else merged(batch)
 
     def deal(self, die: Rollable, label: str, where: Array | None) -> Array:
         if self._calls == len(self._rolled):
@@ -88,7 +91,9 @@ class _Brancher(Evaluator):
         raise _Replay
 
     def _width(self) -> int:
-        return sum(array.size for array in arrays_of(self._state)) // self.n + len(self._rolled) + 4
+        if self._columns is None:
+            self._columns = sum(array.size for array in arrays_of(self._state)) // self.n
+        return self._columns + len(self._rolled) + 4
 
     def _afford(self, cells: int, label: str) -> None:
         """Called before a split into at most this many rows."""
@@ -158,8 +163,8 @@ class GroupedSampler(_Brancher):
     def _afford(self, cells: int, label: str) -> None:
         if cells + self.n < 512 and len(self._rolled) < 8:
             return
-        # A cell costs as much as some 25 trials, and each roll adds a replay of the phase.
-        cost = (cells + self.n + 32 * len(self._rolled)) * max(24, 2 * self._width())
+        # A cell costs as much as some 12 trials, and each roll adds a replay of the phase.
+        cost = (cells + self.n + 32 * len(self._rolled)) * max(12, self._width())
         if cost > max(self._weights.sum(), 2**16) or cells + self.n > _MOST_GROUPED_CELLS:
             self.unplayed.append(Unplayed(self._state, self._weights, self._step, self._rolled))
             raise _Stop

@@ -82,7 +82,7 @@ def _keys(columns: Sequence[Array], lows: list[int], spans: list[int], size: int
 def _count(key: Array, size: int) -> Array:
     if key.dtype != np.uint8:
         return np.bincount(key)
-    if size <= 12:
+    if size <= 16:
         counts = [np.count_nonzero(key == value) for value in range(1, size)]
         return np.array([len(key) - sum(counts), *counts])
     # Two keys at a time, read as one 16-bit number, halve the work of bincount.

@@ -18,15 +18,36 @@ def pieces(random: np.random.Generator, n: int, kind: Any) -> Array:
     return random.bit_generator.random_raw(-(-n // per_word)).view(kind)[:n]
 
 
-def draw(random: np.random.Generator, die: Die, n: int) -> Array:
+def draw(random: np.random.Generator, die: Die, n: int, where: Array | None = None) -> Array:
+    """`n` faces, or 0 outside `where`."""
     if len(die) == 1:
-        return np.full(n, die.low, bool if die.is_flag else np.int32)
-    if len(die) == 2:
-        higher = _flags(random, float(die.odds[1]), n)
-        return higher if die.is_flag else higher * np.int32(die.high - die.low) + np.int32(die.low)
-    if _is_plain(die):
-        return _plain(random, die, n)
-    return draw_rows(random, Table((die,)), None, n)
+        faces = np.full(n, die.low, bool if die.is_flag else np.int32)
+    elif die.is_flag:
+        faces = _flags(random, float(die.odds[1]), n)
+    elif len(die) == 2:
+        faces = _flags(random, float(die.odds[1]), n).view(np.uint8)
+        return _widened(faces, die, die.high - die.low, where)
+    elif _is_plain(die):
+        return _widened(_plain(random, len(die), n), die, 1, where)
+    else:
+        faces = draw_rows(random, Table((die,)), None, n)
+    return faces if where is None else masked(faces, where)
+
+
+def masked(faces: Array, where: Array) -> Array:
+    return np.multiply(faces, where, out=faces)
+
+
+def _widened(places: Array, die: Die, spacing: int, where: Array | None) -> Array:
+    """Places among evenly spaced faces, as faces. The arithmetic is done narrow if it fits."""
+    if die.low < 0 or die.high > np.iinfo(places.dtype).max:
+        places = places.astype(np.int32)
+    if spacing > 1:
+        places *= spacing
+    places += die.low
+    if where is not None:
+        places *= where.view(np.uint8)
+    return places.astype(np.int32, copy=False)
 
 
 def draw_rows(random: np.random.Generator, table: Table, rows: Array | None, n: int) -> Array:
@@ -49,17 +70,17 @@ def _is_plain(die: Die) -> bool:
     return die.high - die.low == len(die) - 1 < 256 and bool((die.odds == die.odds[0]).all())
 
 
-def _plain(random: np.random.Generator, die: Die, n: int) -> Array:
-    """Equal, consecutive faces come from one division; the uneven remainder is drawn again."""
-    sides = len(die)
-    kind = np.uint8 if 256 % sides == 0 else np.uint16
-    faces = pieces(random, n, kind) // kind((np.iinfo(kind).max + 1) // sides)
-    if 256 % sides:
-        spare = (faces >= sides).nonzero()[0]
-        faces[spare] = random.random(len(spare)) * sides
-    wide = faces.astype(np.int32)
-    wide += die.low
-    return wide
+def _plain(random: np.random.Generator, sides: int, n: int) -> Array:
+    """Equal odds come from one division. The uneven remainder is drawn again."""
+    if 256 % sides == 0:
+        places = pieces(random, n, np.uint8)
+        places &= sides - 1
+        return places
+    places = pieces(random, n, np.uint16)
+    places //= 65536 // sides
+    spare = (places >= sides).nonzero()[0]
+    places[spare] = random.random(len(spare)) * sides
+    return places
 
 
 class Guide:
@@ -67,8 +88,9 @@ class Guide:
 
     def __init__(self, table: Table) -> None:
         rows, self._table = len(table), table
-        self._bits = 14 if rows == 1 else 12 if rows <= 256 else 10
+        self._bits = 13 if rows == 1 else 12 if rows <= 256 else 10
         cells = 1 << self._bits
+        self._cell_type = np.uint16 if rows * cells <= 2**16 else np.uint32
         cumulative = table.odds.cumsum(axis=1).clip(0, 1)
         cumulative[np.arange(table.odds.shape[1]) >= table.sizes[:, None] - 1] = 1
         # Complex numbers sort by row, then by cumulative odds, at full precision.
@@ -83,7 +105,9 @@ class Guide:
         """A face for each 16-bit draw. `more` gives the tied draws a further fraction each."""
         cell = bits >> np.uint16(16 - self._bits)
         if rows is not None:
-            cell = cell + (rows.astype(np.int32, copy=False) << self._bits)
+            first = rows.astype(self._cell_type)
+            first <<= self._bits
+            cell = np.add(first, cell, out=first)
         faces = self._cells.take(cell, mode="wrap")
         tied = (faces == _UNDECIDED).nonzero()[0]
         if len(tied):

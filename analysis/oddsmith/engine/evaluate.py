@@ -18,8 +18,9 @@ from oddsmith.errors import BadInput
 
 MAX_TRIALS = 10**12
 MAX_SEPARATE_TRIALS = 10**10
-_BLOCK = 2**17
-_BLOCK_VALUES = 2**21
+_BLOCK = 2**18
+_BLOCK_IN_ROUNDS = 2**20
+_BLOCK_BYTES = 2**22
 _MOST_JOBS = 256
 
 
@@ -58,7 +59,7 @@ class _Opening(Sampler):
     def advance(self, batch: Batch, phase: object, step: Step) -> Batch | None:
         played = super().advance(batch, phase, step) if step.round == 0 else None  # type: ignore[arg-type]
         if played:
-            self.width = sum(array.size for array in arrays_of(played.state))
+            self.width = sum(array.nbytes for array in arrays_of(played.state))
         return played
 
 
@@ -67,7 +68,8 @@ def block_size(rule: Rule) -> int:
     _keep_freed_memory()
     opening = _Opening(generator(0))
     play(rule, opening, Batch(None, 1))
-    return int(np.clip(_BLOCK_VALUES // max(opening.width, 1), 2**13, _BLOCK))
+    most = _BLOCK_IN_ROUNDS if rule.phases() else _BLOCK
+    return int(np.clip(_BLOCK_BYTES // max(opening.width, 4), 2**14, most))
 
 
 @cache
@@ -116,13 +118,13 @@ def _play_job(rule: Rule, question: Question, seed: int, job: _Job) -> Tally:
 
 def _play_blocks(rule: Rule, seed: int, job: _Job) -> Iterator[Batch | None]:
     ends = job.groups.counts.cumsum() + job.span.start
+    random = generator(seed, job.part, job.span.start)
     for start in job.span:
         stop = min(start + job.span.step, job.span.stop)
-        state, rolled = None, []
+        state, rolled = None, list[np.ndarray]()
         if job.groups.state is not None or job.groups.rolled:
             state, rolled = _one_by_one(_slice(job.groups, ends, start, stop))
-        sampler = Sampler(generator(seed, job.part, start // job.span.step), rolled)
-        yield play(rule, sampler, Batch(state, stop - start), job.groups.step)
+        yield play(rule, Sampler(random, rolled), Batch(state, stop - start), job.groups.step)
 
 
 def _one_by_one(groups: Unplayed) -> tuple[object, list[np.ndarray]]:

@@ -4,12 +4,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from oddsmith.engine.parting import parted
 from oddsmith.engine.roll import Dealer, Roll
 from oddsmith.engine.rule import SAFETY_CAP, Phase, Rule
 from oddsmith.engine.state import Batch, arrays_of, joined, settled
 from oddsmith.errors import BadInput
 
 CLOSING = -1
+_MANY = 1024
 
 
 class Step(NamedTuple):
@@ -66,14 +68,20 @@ def _play_rounds(rule: Rule, evaluator: Evaluator, trials: Batch, step: Step) ->
         if watch_overflow:
             _check_headroom(batch.state)
         over = True if last is not None and number >= last else rule.over(batch.state)
-        done, batch = _parted(batch, over)
+        done, batch = _parted(rule, batch, over)
         if done is not None:
             ended.append(Batch((done.state, evaluator.whole(number)), *done[1:]))
         number, first = number + 1, 0
-    return joined(ended) if ended else None
+    if not ended:
+        return None
+    if trials.weights is None and trials.ids is None and not rule.closing():
+        # Trials that all ended alike need no row each.
+        alike = not any(arrays_of(batch.state) for batch in ended)
+        ended = [Batch(b.state, 1, np.array([b.n])) for b in ended] if alike else ended
+    return joined(ended)
 
 
-def _parted(batch: Batch, over: Any) -> tuple[Batch | None, Batch | None]:
+def _parted(rule: Rule, batch: Batch, over: Any) -> tuple[Batch | None, Batch | None]:
     """The trials that have ended, and those that go on."""
     over = np.asarray(over)
     if over.dtype != bool or over.shape not in ((), (batch.n,)):
@@ -81,9 +89,13 @@ def _parted(batch: Batch, over: Any) -> tuple[Batch | None, Batch | None]:
     ending = np.count_nonzero(over)
     if ending == 0:
         return None, batch
+    remembered = Batch(rule.remembered(batch.state), *batch[1:])
     if ending == over.size:
-        return batch, None
-    return batch.take(over.nonzero()[0]), batch.take((~over).nonzero()[0])
+        return remembered, None
+    if batch.n < _MANY or batch.weights is not None:
+        return remembered.take(over.nonzero()[0]), batch.take((~over).nonzero()[0])
+    # A designer's own code is promised arrays; the built-in outcomes take single flags too.
+    return parted(remembered, batch, over, single_flags=rule.is_built_in() and not rule.closing())
 
 
 def _check_headroom(state: Any) -> None:

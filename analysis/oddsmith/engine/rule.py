@@ -116,6 +116,10 @@ class Rule(Declared):
         """The round after which play ends whatever the state, if the rule has such a limit."""
         return None
 
+    def remembered(self, state: Any) -> Any:
+        """What the closing and the outcomes need of a state. Leaving out the rest saves time."""
+        return state
+
     def outcomes(self, state: Any, rounds: Counts) -> Outcomes:
         """What is measured, from the last state and the rounds played. By default, the state."""
         if isinstance(state, Mapping):

@@ -30,26 +30,27 @@ class Sampler(Evaluator):
             return self._already.pop(0)
         wanted = self.n if where is None else np.count_nonzero(where)
         if where is None or wanted == self.n:
-            return self._draw(die, None)
-        if wanted > self.n * (0.2 if isinstance(die, Die) else 0.4):
-            faces = self._draw(die, None)
-            faces *= where
-            return faces
+            return self._draw(die, self.n)
+        if wanted > self.n * (0.15 if isinstance(die, Die) else 0.4):
+            return self._draw(die, self.n, where=where)
         faces = np.zeros(self.n, self.dtype(die))
         if wanted:
             rows = where.nonzero()[0]
-            faces[rows] = self._draw(die, rows)
+            faces[rows] = self._draw(die, len(rows), rows)
         return faces
 
-    def _draw(self, die: Rollable, rows: Array | None) -> Array:
-        n = self.n if rows is None else len(rows)
+    def _draw(
+        self, die: Rollable, n: int, rows: Array | None = None, where: Array | None = None
+    ) -> Array:
         if isinstance(die, Die):
-            return draws.draw(self._random, die, n)
+            return draws.draw(self._random, die, n, where)
+        varying = die.index if isinstance(die, Pick) else die.threshold
+        varying = varying if rows is None else varying.take(rows)
         if isinstance(die, Pick):
-            index = die.index if rows is None else die.index.take(rows)
-            return draws.draw_rows(self._random, die.table, index, n)
-        threshold = die.threshold if rows is None else die.threshold.take(rows)
-        return COMPARISONS[die.sign](draws.draw(self._random, die.die, n), threshold)
+            faces = draws.draw_rows(self._random, die.table, varying, n)
+        else:
+            faces = COMPARISONS[die.sign](draws.draw(self._random, die.die, n), varying)
+        return faces if where is None else draws.masked(faces, where)
 
 
 class KeyedSampler(Evaluator):

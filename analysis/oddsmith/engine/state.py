@@ -10,17 +10,18 @@ from oddsmith.engine.roll import Array
 from oddsmith.errors import BadInput
 
 _LEAVES = (np.ndarray, np.generic)
+_USUAL = frozenset({np.ndarray, np.int32, np.bool_})  # a quicker test than isinstance
 
 
 def mapped(function: Callable[..., Any], state: Any, *others: Any) -> Any:
     """The same nesting, with `function` applied to each array or number."""
     if isinstance(state, _LEAVES):
         return function(state, *others)
-    if isinstance(state, tuple | list):
+    if isinstance(state, (tuple, list)):
         if others:
             parts = [mapped(function, *same) for same in zip(state, *others, strict=True)]
         else:
-            parts = [function(p) if type(p) is np.ndarray else mapped(function, p) for p in state]
+            parts = [function(p) if type(p) in _USUAL else mapped(function, p) for p in state]
         return tuple.__new__(type(state), parts) if isinstance(state, tuple) else parts
     if isinstance(state, dict):
         return {key: mapped(function, state[key], *(o[key] for o in others)) for key in state}
@@ -66,9 +67,9 @@ def settled(state: Any, n: int, whole: Any) -> Any:
     """What a phase returned, checked, and with a Python number spread over the trials."""
 
     def settle(leaf: Any) -> Any:
-        if not isinstance(leaf, _LEAVES):
-            if isinstance(leaf, int):
-                return np.full(n, leaf, bool if isinstance(leaf, bool) else whole)
+        if isinstance(leaf, int):
+            return np.full(n, leaf, bool if isinstance(leaf, bool) else whole)
+        if not hasattr(leaf, "dtype"):
             raise _not_whole(type(leaf).__name__)
         if leaf.dtype.kind not in "biu":
             raise _not_whole(leaf.dtype.name)

@@ -10,7 +10,7 @@ from oddsmith.engine.conditions import chosen, read_condition
 from oddsmith.engine.distinct import distinct, merged
 from oddsmith.engine.roll import Array
 from oddsmith.engine.rule import Rule
-from oddsmith.engine.state import Batch, joined
+from oddsmith.engine.state import Batch, arrays_of, joined
 from oddsmith.errors import BadInput
 
 MAX_VALUES = 1_000_000
@@ -68,11 +68,12 @@ class Tally:
     reads: set[str] = field(default_factory=set)
 
     def add(self, name: str, more: Histogram) -> None:
-        if old := self.histograms.get(name):
+        old = self.histograms.get(name)
+        if old and old.values.tobytes() == more.values.tobytes():
+            more = Histogram(old.values, old.weights + more.weights, old.is_fixed and more.is_fixed)
+        elif old:
             values = np.concatenate((old.values, more.values))
-            summed = histogram(values, np.concatenate((old.weights, more.weights)), len(values))
-            is_fixed = old.is_fixed and more.is_fixed and values[0] == values[-1]
-            more = summed._replace(is_fixed=is_fixed)
+            more = histogram(values, np.concatenate((old.weights, more.weights)), len(values))
         if len(more.values) > MAX_VALUES:
             raise BadInput(f"{name} takes over {MAX_VALUES:,} different values. Round it.")
         self.histograms[name] = more
@@ -107,8 +108,12 @@ def admitted(outcomes: dict[str, Any], given: str, n: int) -> Array:
 def tallied(rule: Rule, question: Question, batches: Iterable[Batch | None]) -> Tally:
     """Where final states are few, they are counted first and measured once each."""
     tally, waiting, rows = Tally(), [], 0
+    # Where the state is its own outcomes, counting each by itself is the quicker way.
+    is_measured = type(rule).outcomes is Rule.outcomes and not question.given
     for batch in filter(None, batches):
-        counted = batch if batch.weights is not None else merged(batch, _MOST_STATES)
+        counted = batch if batch.weights is not None else None
+        if counted is None and not (is_measured and _has_one_number(batch)):
+            counted = merged(batch, _MOST_STATES)
         if counted is None:
             record(tally, measured(rule, batch), batch, question)
             continue
@@ -122,6 +127,10 @@ def tallied(rule: Rule, question: Question, batches: Iterable[Batch | None]) -> 
         record(tally, measured(rule, ended), ended, question)
     tally.reads = set(rule.book.reads)
     return tally
+
+
+def _has_one_number(batch: Batch) -> bool:
+    return sum(array.dtype != bool for array in arrays_of(batch.state)) <= 1
 
 
 def record(tally: Tally, outcomes: dict[str, Any], ended: Batch, question: Question) -> None:

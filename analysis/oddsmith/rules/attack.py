@@ -110,6 +110,13 @@ def strike(roll: Roll, book: Book, short_by: Counts, weapon: Rollable, where: Fl
     if not has_criticals(book):
         hit = roll(hits(book, short_by), "attack", where)
         return Blow(hit, roll(weapon, "damage", where=hit))
+    if isinstance(weapon, Die) and not np.ndim(short_by):
+        # One die for the damage of a hit, criticals included, is much quicker than two.
+        hit = roll(hits(book, short_by), "attack", where)
+        naturals = d20.faces[d20.faces >= needed_roll(book, short_by)]
+        times = with_critical(book, np.ones_like(naturals), naturals, short_by).tolist() or [1]
+        damage = _multiplied(weapon, tuple(times), f"{weapon}, or critical")
+        return Blow(hit, roll(damage, "damage", where=hit))
     natural, hit = natural_attack(roll, book, short_by, where=where)
     return Blow(hit, with_critical(book, roll(weapon, "damage", where=hit), natural, short_by))
 

@@ -52,12 +52,12 @@ def burn(roll: Roll, book: Book, dice: Counts, fought: Flags) -> tuple[Counts, C
 
 
 class Blaze(NamedTuple):
-    damage: Counts
+    damage: Counts  # may pass the structure's points
     from_hits: Counts
     dice: Counts  # to roll next round
     ignited: Flags
     attacks_left: Counts
-    idle: Counts  # rounds that did no damage
+    idle: Counts  # rounds in which an attack landed, and yet nothing was harmed
 
 
 class Fire(Rule):
@@ -102,39 +102,39 @@ class Fire(Rule):
 
     def _spread(self, blaze: Blaze, roll: Roll) -> Blaze:
         spread, dice = burn(roll, self.book, blaze.dice, self.fought)
-        damage = np.minimum(blaze.damage + spread, self._ruin)
-        # A round counts as idle until the fire or a hit does some damage in it.
-        return blaze._replace(damage=damage, dice=dice, idle=blaze.idle + (spread == 0))
+        return Blaze(blaze.damage + spread, blaze.from_hits, dice, *blaze[3:])
 
     def _attacked(self, blaze: Blaze, roll: Roll) -> Blaze:
         if not blaze.attacks_left:
             return blaze
         standing = blaze.damage < self._ruin if roll.round else None
-        hit = roll(self.hit, "hit", where=standing)
+        hit = roll(self.hit, "hit", standing)
         catches = roll(ignition(self.book, self.structure, self.protection), "ignition", standing)
-        dealt = np.minimum(hit, self._ruin - blaze.damage)
-        if roll.round:
-            idle = blaze.idle - ((blaze.dice == 0) & (dealt > 0))
-        else:
-            idle = np.int32(0) if self.hit.low else (dealt == 0).astype(np.int32)
+        dealt = hit.clip(np.int32(0), self._ruin - blaze.damage.clip(np.int32(0), self._ruin))
         return Blaze(
             damage=blaze.damage + dealt,
             from_hits=blaze.from_hits + dealt,
             dice=blaze.dice + dealt * catches,
             ignited=blaze.ignited | catches if roll.round else catches,
             attacks_left=blaze.attacks_left - 1,
-            idle=idle,
+            idle=blaze.idle if self.hit.low else blaze.idle + (blaze.dice + dealt == 0),
         )
 
     def over(self, blaze: Blaze) -> Flags:
-        destroyed = blaze.damage == self._ruin
+        destroyed = blaze.damage >= self._ruin
         return destroyed if blaze.attacks_left else destroyed | (blaze.dice == 0)
 
+    def remembered(self, blaze: Blaze) -> Blaze:
+        return Blaze(blaze.damage, blaze.from_hits, np.int32(0), *blaze[3:])
+
     def outcomes(self, blaze: Blaze, rounds: Counts) -> Outcomes:
+        damage = np.minimum(blaze.damage, self._ruin)
+        # After the last attack, a fire that spares the structure ends on a harmless round.
+        went_out = (damage < self._ruin) & (rounds >= self.attacks)
         return {
             "ignited": blaze.ignited,
-            "damage": blaze.damage,
-            "fire_damage": blaze.damage - blaze.from_hits,
-            "destroyed": blaze.damage == self._ruin,
-            "rounds": rounds + 1 - blaze.idle,
+            "damage": damage,
+            "fire_damage": damage - blaze.from_hits,
+            "destroyed": damage == self._ruin,
+            "rounds": rounds + 1 - blaze.idle - went_out,
         }

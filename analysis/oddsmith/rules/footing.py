@@ -140,12 +140,15 @@ class Footing(Ground, Rule):
     def over(self, stance: Stance) -> Flags:
         return ~stance.standing
 
+    def remembered(self, stance: Stance) -> Flags:
+        return stance.standing
+
     def last_round(self) -> int:
         return self.rounds
 
-    def outcomes(self, stance: Stance, rounds: Counts) -> Outcomes:
+    def outcomes(self, standing: Flags, rounds: Counts) -> Outcomes:
         return {
-            "stood": stance.standing,
-            "rounds_standing": rounds - ~stance.standing,
+            "stood": standing,
+            "rounds_standing": rounds - ~standing,
             "penalty": footing_penalty(self.book, self) or 0,
         }
