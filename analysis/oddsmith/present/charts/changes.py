@@ -1,0 +1,194 @@
+"""What a change does: before and after, the other readings, and the tornado."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from operator import itemgetter
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from oddsmith.present.charts import marks, style
+from oddsmith.present.charts.heat import heat_chart
+from oddsmith.present.charts.marks import Figures
+from oddsmith.present.charts.means import alike
+from oddsmith.present.charts.style import Chart
+from oddsmith.present.charts.words import Measure, Row, sentence, setting, spoken
+from oddsmith.study.answer import Answer
+from oddsmith.study.grid import as_typed
+
+MOST_NUMBERS = 12
+_SIDES = ("before", "after")
+# An event not seen in n trials has a chance below this over n, at 95%.
+_UNSEEN = 3.7
+
+
+def is_clear(row: Row) -> bool:
+    return not row["low"] <= 0 <= row["high"]
+
+
+def _size(row: Row) -> tuple[bool, float]:
+    return is_clear(row), abs(row["difference"])
+
+
+def _side(answer: Answer, row: Row, measure: Measure, side: str) -> str:
+    value = row["before"] + row["difference"] * (side == "after")
+    if row["method"] == "exact":
+        return measure.number(value, apart=abs(row["difference"]))
+    if measure.is_flag and round(value, 12) in (0, 1):
+        return measure.number(value, min(1, _UNSEEN / (answer.counted or row["trials"])))
+    return measure.number(value, (row["high"] - row["low"]) / 2, apart=abs(row["difference"]))
+
+
+def _effect(answer: Answer, row: Row, measure: Measure) -> str:
+    before, after = (_side(answer, row, measure, side) for side in _SIDES)
+    return (
+        f"{'raises' if row['difference'] > 0 else 'cuts'} {measure.phrase} from {before} to {after}"
+    )
+
+
+def _no_effect(rows: Sequence[Row]) -> str:
+    return (
+        "makes no difference"
+        if all(r["high"] == r["low"] for r in rows)
+        else "makes no clear difference"
+    )
+
+
+def _after(rows: Sequence[Row]) -> Figures:
+    """What follows the change, with the interval of the difference round it."""
+    before = np.array([row["before"] for row in rows], float)
+    _, low, high = Figures.of(rows, "difference")
+    return Figures(np.array([row["after"] for row in rows], float), before + low, before + high)
+
+
+def _before(rows: Sequence[Row]) -> Figures:
+    return Figures(*[np.array([row["before"] for row in rows], float)] * 3)
+
+
+def _note(rows: Sequence[Row], marks_are: str) -> str:
+    return marks.interval_note(rows, marks_are).replace(".", " of the difference.")
+
+
+def compare_chart(
+    answer: Answer,
+    rows: list[Row],
+    measure: Measure,
+    sides: Sequence[str] = _SIDES,
+    change: str = "the change",
+) -> Chart:
+    own = [row for row in rows if row["outcome"] == measure.name]
+    most = max(own, key=_size)
+    where = f" at {setting(most, answer.swept)}, where it does most" * bool(answer.swept)
+    title = sentence(
+        f"{change} {_effect(answer, most, measure)}{where}"
+        if is_clear(most)
+        else f"{change} {_no_effect(own)} to {measure.phrase}"
+    )
+    if len(answer.swept) > 1:
+        return heat_chart(title, own, answer.swept, measure, "difference")
+    name = answer.swept[0] if answer.swept else "outcome"
+    rows, measure = (own, measure) if answer.swept else alike(answer, rows, measure)
+    values = [row[name] for row in rows]
+
+    def draw_lines(ax: Axes) -> None:
+        ordered, xs = sorted(rows, key=itemgetter(name)), sorted(values)
+        before = marks.line(ax, xs, _before(ordered), color=style.MUTED, linestyle="--", marker="s")
+        style.key_above(ax, [before, marks.line(ax, xs, _after(ordered))], sides)
+        marks.finish_lines(ax, xs, spoken(name), measure.axis, percent=measure.is_flag)
+
+    def draw_bars(ax: Axes) -> None:
+        drawn = [
+            marks.bars(
+                ax,
+                figures,
+                [_side(answer, row, measure, side) for row in rows],
+                colour,
+                places=np.arange(len(rows)) + offset,
+                thickness=0.38,
+            )
+            for side, figures, colour, offset in (
+                ("before", _before(rows), style.PALE, -0.19),
+                ("after", _after(rows), style.BLUE, 0.19),
+            )
+        ]
+        style.key_above(ax, drawn, sides)
+        style.name_rows(ax, [spoken(value) for value in values])
+        style.label(ax, "y", spoken(name) if answer.swept else "")
+        marks.finish_bars(ax, measure.axis, percent=measure.is_flag)
+
+    if marks.is_a_scale(values):
+        return Chart(title, draw_lines, note=_note(rows, "Bands"))
+    return Chart(title, draw_bars, marks.height_for(len(rows), 0.5) + 0.2, _note(rows, "Whiskers"))
+
+
+def readings_chart(answer: Answer, rows: list[Row], measure: Measure) -> Chart:
+    rows = [row for row in rows if row["outcome"] == measure.name]
+    most = max(rows, key=_size)
+    title = (
+        f"Reading {most['reading']} as “{spoken(most['choice'])}” {_effect(answer, most, measure)}"
+        if is_clear(most)
+        else f"How the text is read {_no_effect(rows)} to {measure.phrase}"
+    )
+    now = {**most, "after": most["before"], "difference": 0.0, "low": 0.0, "high": 0.0}
+
+    def draw(ax: Axes) -> None:
+        texts = [_side(answer, most, measure, "before")]
+        texts += [_side(answer, row, measure, "after") for row in rows]
+        marks.bars(ax, _after([now, *rows]), texts, [style.PALE] + [style.BLUE] * len(rows))
+        ax.axvline(most["before"], color=style.MUTED, linewidth=1, linestyle="--")
+        names = [f"{row['reading']}: {spoken(row['choice'])}" for row in rows]
+        style.name_rows(ax, ["as read now", *names])
+        marks.finish_bars(ax, measure.axis, percent=measure.is_flag)
+
+    return Chart(title, draw, marks.height_for(len(rows) + 1, 0.45), _note(rows, "Whiskers"))
+
+
+def tornado_chart(answer: Answer, rows: list[Row], measure: Measure) -> Chart:
+    rows = sorted((r for r in rows if r["outcome"] == measure.name), key=_size, reverse=True)
+    most = rows[0]
+    title = (
+        f"{as_typed(most['name'])} matters most: from {spoken(most['was'])} to "
+        f"{spoken(most['value'])}, it {_effect(answer, most, measure)}"
+        if is_clear(most)
+        else f"One step in any number {_no_effect(rows)} to {measure.phrase}"
+    )
+    every = {row["name"]: row for row in rows}
+    names = list({row["name"]: 0 for row in rows if is_clear(row)} or every)[:MOST_NUMBERS]
+    rows = [row for row in rows if row["name"] in names]
+
+    def draw(ax: Axes) -> None:
+        key = {}
+        for up, colour, words in (
+            (False, style.ORANGE, "a step down"),
+            (True, style.BLUE, "a step up"),
+        ):
+            if steps := [row for row in rows if _is_a_step_up(row) == up]:
+                key[words] = marks.bars(
+                    ax,
+                    Figures.of(steps, "difference"),
+                    [measure.mean(row, "difference") for row in steps],
+                    colour,
+                    places=np.array([names.index(r["name"]) for r in steps]) + (up - 0.5) * 0.4,
+                    thickness=0.4,
+                )
+        style.key_above(ax, list(key.values()), list(key))
+        labels = [f"{as_typed(name)} = {spoken(every[name]['was'])}" for name in names]
+        style.name_rows(ax, labels, 0.52)
+        axis = f"change in {measure.axis}, from {_side(answer, most, measure, 'before')}"
+        marks.finish_bars(ax, axis, percent=measure.is_flag, signed=True)
+
+    rest = len(every) - len(names)
+    notes = [
+        _note(rows, "Whiskers"),
+        "Changes are in percentage points." * measure.is_flag,
+        f"Left out, as doing less or nothing: {rest} number{'s' * (rest > 1)}." * bool(rest),
+    ]
+    height = marks.height_for(len(names), 0.42) + 0.35
+    return Chart(title, draw, height, " ".join(filter(None, notes)))
+
+
+def _is_a_step_up(row: Row) -> bool:
+    try:
+        return Fraction(str(row["value"])) > Fraction(str(row["was"]))
+    except ValueError:  # dice, whose steps are written with +1 and -1
+        return str(row["value"]).endswith("+1")

@@ -1,0 +1,246 @@
+"""Distributions of outcomes and of dice, with their at-least curves."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from oddsmith.present.charts import heat, marks, style
+from oddsmith.present.charts.marks import Figures
+from oddsmith.present.charts.style import Chart
+from oddsmith.present.charts.words import Measure, sentence, setting, spoken, wrapped
+from oddsmith.study.answer import Answer
+
+MOST_BARS = 120
+_FAR_TAIL = 1e-4
+_FEW_VALUES = 40
+_MOST_BOUNDED = 12
+_CHANCE, _NUMBER = Measure("", True), Measure("", False)
+
+
+class _Spread(NamedTuple):
+    """One distribution. `trials` is None where it is exact."""
+
+    name: str
+    values: Any
+    chances: Any
+    trials: float | None
+
+    @property
+    def mean(self) -> float:
+        return float(self.values @ self.chances)
+
+    def quantile(self, share: float) -> float:
+        place = np.searchsorted(self.chances.cumsum(), share - 1e-12)
+        return float(self.values[min(place, len(self.values) - 1)])
+
+    def at_least(self, values: Any) -> Any:
+        tails = np.append(self.chances[::-1].cumsum()[::-1], 0)
+        return tails[np.searchsorted(self.values, values)]
+
+    def figures(self, chances: Any) -> Figures:
+        """Chances with Wilson's intervals."""
+        if not self.trials:
+            return Figures(chances, chances, chances)
+        pull = 1.96**2 / self.trials
+        middle = (chances + pull / 2) / (1 + pull)
+        margin = np.sqrt(np.maximum(pull * chances * (1 - chances), 0) + pull**2 / 4) / (1 + pull)
+        return Figures(chances, middle - margin, middle + margin)
+
+    def said_mean(self, is_flag: bool) -> str:
+        variance = float((self.values - self.mean) ** 2 @ self.chances)
+        margin = 0.0
+        if self.trials:
+            margin = max(1.96 * math.sqrt(variance / self.trials), 3.7 / self.trials * is_flag)
+        return Measure("", is_flag).number(self.mean, margin)
+
+
+class _Bins(NamedTuple):
+    """The values drawn: each by itself, or runs of `width` that begin at `starts`."""
+
+    starts: Any
+    width: float
+    is_binned: bool
+    is_cut: bool
+
+    @classmethod
+    def of(cls, spreads: Sequence[_Spread], most: int = MOST_BARS) -> "_Bins":
+        every = values = np.unique(np.concatenate([spread.values for spread in spreads]))
+        if len(values) > _FEW_VALUES:
+            least = min(spread.quantile(_FAR_TAIL) for spread in spreads)
+            greatest = max(spread.quantile(1 - _FAR_TAIL) for spread in spreads)
+            values = values[(values >= least) & (values <= greatest)]
+        span, is_cut = values[-1] - values[0], len(values) < len(every)
+        gap = np.diff(values).min() if span else 1
+        if span / gap <= most or len(values) <= most // 10:
+            return cls(values, max(gap, span / most), False, is_cut)
+        power = 10.0 ** math.floor(math.log10(span / most))
+        width = next(power * step for step in (1, 2, 5, 10) if power * step * most >= span)
+        first, last = math.floor(values[0] / width), math.floor(values[-1] / width)
+        return cls(np.arange(first, last + 1) * width, width, True, is_cut)
+
+    @property
+    def middles(self) -> Any:
+        return self.starts + self.width / 2 * self.is_binned
+
+    def chances(self, spread: _Spread) -> Any:
+        ends = self.starts[1:], self.starts[-1] + self.width * (1 if self.is_binned else 0.5)
+        return np.maximum(spread.at_least(self.starts) - spread.at_least(np.append(*ends)), 0)
+
+    @property
+    def note(self) -> str:
+        runs = f"Values are counted in runs of {self.width:g}. " * self.is_binned
+        return runs + f"Tails rarer than 1 in {1 / _FAR_TAIL:,.0f} are cut. " * self.is_cut
+
+
+def distribution_chart(answer: Answer) -> Chart:
+    names = list(answer.names if answer.kind == "dice" else answer.swept)
+    groups = answer.rows.groupby(names, sort=False, dropna=False) if names else [((), answer.rows)]
+    spreads = [_spread(answer, rows, names) for _, rows in groups]
+    if any(spread.chances.sum() < 1 - 1e-9 for spread in spreads):
+        return _bounded(answer.rows)
+    if answer.outcome:
+        measure = Measure.of(answer, answer.outcome)
+    else:
+        measure = Measure("result", len(answer.flags) == len(spreads))
+    if len(spreads) > 1:
+        return _several(spreads, measure)
+    return _single(spreads[0], measure, spreads[0].name if answer.kind == "dice" else "")
+
+
+def _spread(answer: Answer, rows: pd.DataFrame, names: list[str]) -> _Spread:
+    first: Any = {name: rows[name].iloc[0] for name in (*names, "method", "trials")}
+    trials = None if first["method"] == "exact" else answer.counted or int(first["trials"])
+    columns = (rows[column].to_numpy(float) for column in ("value", "probability"))
+    return _Spread(setting(first, names), next(columns), next(columns), trials)
+
+
+def _value_axis(ax: Axes, bins: _Bins, measure: Measure) -> None:
+    whole = bool((bins.starts % 1 == 0).all())
+    style.scale(ax, "x", measure.explained(spoken(measure.name)), whole=whole)
+    if measure.is_flag:
+        ax.set_xticks([0, 1], ["no", "yes"])
+        ax.set_xlim(-0.6, 1.6)
+    elif whole and len(bins.starts) == 1:
+        ax.set_xlim(bins.starts[0] - 2, bins.starts[0] + 2)
+
+
+def _single(spread: _Spread, measure: Measure, dice: str) -> Chart:
+    bins, mean = _Bins.of([spread]), spread.said_mean(measure.is_flag)
+    subject = dice or sentence(spoken(measure.name))
+    low, high = (_NUMBER.number(spread.quantile(share)) for share in (0.05, 0.95))
+    if measure.is_flag:
+        title = (
+            f"{dice} holds {mean} of the time" if dice else sentence(f"{measure.phrase} is {mean}")
+        )
+    elif len(spread.values) == 1:
+        title = f"{subject} is {low} {'in every trial' if spread.trials else 'every time'}"
+    else:
+        usual = low if low == high else f"from {low} to {high}"
+        title = f"{subject} averages {mean}, and is {usual} at least 9 times in 10"
+
+    def draw(ax: Axes) -> None:
+        chances, low, high = figures = spread.figures(bins.chances(spread))
+        drawn = ax.bar(bins.middles, chances, bins.width * 0.88, color=style.BLUE)
+        if figures.is_sampled:
+            ax.vlines(bins.middles, low, high, style.INK, linewidth=1)
+        style.plain(ax, "y")
+        style.scale(ax, "y", "chance of this value (bars)", percent=True)
+        _value_axis(ax, bins, measure)
+        if measure.is_flag:
+            ax.set_ylim(0, 1)
+            return
+        right: Any = ax.twinx()
+        tail = spread.figures(spread.at_least(bins.starts))
+        curve = marks.line(right, bins.starts, tail, color=style.ORANGE)
+        right.set_ylim(0, 1.03)
+        right.spines[:].set_visible(False)
+        right.tick_params(labelsize=style.TEXT, color=style.MUTED)
+        style.scale(right, "y", "chance of at least this (curve)", percent=True)
+        style.key_above(ax, [drawn, curve], ["exactly", "at least"])
+
+    return Chart(title, draw, note=bins.note + "Whiskers are 95% intervals." * bool(spread.trials))
+
+
+def _several(spreads: list[_Spread], measure: Measure) -> Chart:
+    ranked = sorted(spreads, key=lambda spread: spread.mean)
+    low, high = (f"{s.said_mean(measure.is_flag)} ({s.name})" for s in (ranked[0], ranked[-1]))
+    title = sentence(f"{measure.phrase} runs from {low} to {high}")
+    if math.isclose(ranked[0].mean, ranked[-1].mean):
+        title = sentence(f"{measure.phrase} is {ranked[0].said_mean(measure.is_flag)} for each")
+    if len(spreads) > len(style.SERIES):
+        return _at_least_map(title, spreads, measure)
+    bins = _Bins.of(spreads)
+
+    def draw(ax: Axes) -> None:
+        top, bottom = style.panels(ax, 2, 1, head=0.15)
+        curves = []
+        for spread, look in zip(spreads, style.SERIES, strict=False):
+            marks.line(top, bins.middles, spread.figures(bins.chances(spread)), **look)
+            tail = spread.figures(spread.at_least(bins.starts))
+            curves.append(marks.line(bottom, bins.starts, tail, **look))
+        marks.finish_lines(top, bins.starts, "", "chance of this value", percent=True)
+        marks.finish_lines(bottom, bins.starts, "", "chance of at least this", percent=True)
+        _value_axis(bottom, bins, measure)
+        top.sharex(bottom)
+        top.tick_params(labelbottom=False)
+        names = [
+            wrapped(spread.name, style.inches(ax)[0] / 4, style.SMALL, 2) for spread in spreads
+        ]
+        where: Any = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
+        ax.legend(curves, names, frameon=False, fontsize=style.SMALL, handlelength=3, **where)
+
+    sampled = any(spread.trials for spread in spreads)
+    return Chart(title, draw, 5.2, bins.note + "Bands are 95% intervals." * sampled)
+
+
+def _at_least_map(title: str, spreads: list[_Spread], measure: Measure) -> Chart:
+    """Too many curves to tell apart: a row for each."""
+    bins, shades = _Bins.of(spreads), heat.shading([0, 1])
+
+    def draw(ax: Axes) -> None:
+        grid = np.array([spread.at_least(bins.starts) for spread in spreads])
+
+        def text_at(at: tuple[int, int]) -> str:
+            spread = spreads[at[0]]
+            return _CHANCE.number(grid[at], float(spread.figures(grid[at]).high - grid[at]))
+
+        heat.paint(ax, grid, shades, text_at)
+        style.name_rows(ax, [spread.name for spread in spreads], 0.35)
+        heat.name_columns(ax, [spoken(float(start)) for start in bins.starts])
+        style.label(ax, "x", measure.explained(spoken(measure.name)))
+        heat.shade_key(ax, shades, "chance of at least this", percent=True)
+
+    return Chart(title, draw, min(marks.height_for(len(spreads), 0.25), 8), bins.note)
+
+
+def _bounded(frame: pd.DataFrame) -> Chart:
+    """Dice at a bound: the rows hold only the values that were asked about."""
+    rows = frame.to_dict("records")[:_MOST_BOUNDED]
+    kinds = {"at_least": "or more", "probability": "exactly", "at_most": "or less"}
+    best = max(rows, key=lambda row: row["at_least"])
+    most, least = (_CHANCE.number(best[key]) for key in ("at_least", "at_most"))
+    title = (
+        f"{spoken(best['expression'])} rolls {best['value']} or more {most} of the time, "
+        f"and {best['value']} or less {least}"
+    )
+
+    def draw(ax: Axes) -> None:
+        drawn = []
+        for offset, key, colour in zip(
+            (-1, 0, 1), kinds, (style.BLUE, style.PALE, style.ORANGE), strict=True
+        ):
+            chances = np.array([row[key] for row in rows])
+            texts = [_CHANCE.number(chance) for chance in chances]
+            places = np.arange(len(rows)) + offset * 0.27
+            figures = Figures(chances, chances, chances)
+            drawn.append(marks.bars(ax, figures, texts, colour, places=places, thickness=0.27))
+        style.key_above(ax, drawn, list(kinds.values()))
+        style.name_rows(ax, [f"{spoken(row['expression'])}: {row['value']}" for row in rows])
+        marks.finish_bars(ax, "chance", percent=True)
+
+    note = f"The first {len(rows)} of {len(frame)} rows." * (len(rows) < len(frame))
+    return Chart(title, draw, marks.height_for(len(rows), 0.7), note)

@@ -1,0 +1,115 @@
+"""Bars with whiskers, and lines with bands."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.container import BarContainer
+from matplotlib.lines import Line2D
+
+from oddsmith.present.charts import style
+from oddsmith.present.charts.words import Row
+
+_MOST_MARKERS = 30
+_TALLEST = 12.0
+
+
+class Figures(NamedTuple):
+    """Estimates and their intervals."""
+
+    mean: Any
+    low: Any
+    high: Any
+
+    @classmethod
+    def of(cls, rows: Sequence[Row], key: str = "mean") -> "Figures":
+        return cls(*(np.array([row[k] for row in rows], float) for k in (key, "low", "high")))
+
+    @property
+    def is_sampled(self) -> bool:
+        return bool((self.high > self.low).any())
+
+
+def is_a_scale(values: Sequence[Any]) -> bool:
+    """Whether a sweep reads best along an axis, and not as separate choices."""
+    numbers = all(isinstance(v, int | float) and not isinstance(v, bool) for v in values)
+    return numbers and len(set(values)) > 2
+
+
+def height_for(rows: int, each: float = 0.34) -> float:
+    return min(style.FRAME + each * max(rows, 2), _TALLEST)
+
+
+def bars(
+    ax: Axes,
+    figures: Figures,
+    texts: Sequence[str],
+    colour: str | Sequence[str] = style.BLUE,
+    *,
+    places: Any = None,
+    thickness: float = 0.68,
+) -> BarContainer:
+    """Level bars from the top down, each with its figure at its end where there is room."""
+    mean, low, high = figures
+    places = np.arange(len(mean)) if places is None else places
+    drawn = ax.barh(places, mean, thickness, color=colour)
+    if figures.is_sampled:
+        errors = np.maximum([mean - low, high - mean], 0)
+        ax.errorbar(mean, places, xerr=errors, fmt="none", color=style.INK, lw=1, capsize=2.5)
+    if style.inches(ax)[1] * 72 * thickness / (np.ptp(places) + 1) >= style.SMALL * 0.7:
+        for place, text, value, *ends in zip(places, texts, mean, low, high, strict=True):
+            write_beside(ax, text, ends[bool(value >= 0)], place, leftwards=value < 0)
+    return drawn
+
+
+def write_beside(ax: Axes, text: str, x: float, y: float, *, leftwards: bool = False) -> None:
+    ax.annotate(
+        text,
+        (x, y),
+        (-4 if leftwards else 4, 0),
+        textcoords="offset points",
+        ha="right" if leftwards else "left",
+        va="center",
+        fontsize=style.SMALL,
+        color=style.INK,
+        bbox={"facecolor": "white", "edgecolor": "none", "pad": 0.5},
+        in_layout=False,
+    )
+
+
+def finish_bars(ax: Axes, text: str, *, percent: bool, signed: bool = False) -> None:
+    """The axis under bars: from zero, with room for the figures at their ends."""
+    least, most = min(ax.dataLim.x0, 0), max(ax.dataLim.x1, 0)
+    longest = max((len(written.get_text()) for written in ax.texts), default=0)
+    share = min(0.3, (longest + 2) * style.SMALL * 0.8 / 72 / style.inches(ax)[0])
+    room = ((most - least) or 1) * share / (1 - share * ((least < 0) + (most > 0)))
+    ax.set_xlim(least - room * (least < 0), most + room * (most > 0 or least == 0))
+    style.plain(ax, "x")
+    style.scale(ax, "x", text, percent=percent, signed=signed)
+    if percent and not signed and ax.get_xlim()[1] > 1:
+        ax.set_xticks([0, 0.25, 0.5, 0.75, 1])
+    if least < 0:
+        ax.axvline(0, color=style.MUTED, linewidth=0.8)
+
+
+def line(ax: Axes, xs: Sequence[float], figures: Figures, **look: Any) -> Line2D:
+    look = {**style.SERIES[0], **look} | ({"marker": ""} if len(xs) > _MOST_MARKERS else {})
+    [drawn] = ax.plot(xs, figures.mean, linewidth=1.8, markersize=4, clip_on=False, **look)
+    drawn.set_in_layout(False)
+    if figures.is_sampled:
+        ax.fill_between(xs, figures.low, figures.high, color=look["color"], alpha=0.25, lw=0)
+    return drawn
+
+
+def finish_lines(ax: Axes, xs: Sequence[float], across: str, up: str, *, percent: bool) -> None:
+    least, most = min(ax.dataLim.y0, 0), max(ax.dataLim.y1, 0)
+    room = 0.05 * (most - least) or 1
+    ax.set_ylim(least - room * (least < 0), min(most + room, 1) if percent else most + room)
+    style.plain(ax, "y")
+    style.scale(ax, "x", across, whole=all(x == int(x) for x in xs))
+    style.scale(ax, "y", up, percent=percent)
+
+
+def interval_note(rows: Sequence[Row], marks: str) -> str:
+    return f"{marks} are 95% intervals." if any(r["high"] > r["low"] for r in rows) else ""

@@ -1,0 +1,113 @@
+"""A run: bars for choices, a line for a number, and heat maps for several sweeps."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from operator import itemgetter
+
+from matplotlib.axes import Axes
+
+from oddsmith.present.charts import marks, style
+from oddsmith.present.charts.heat import heat_chart
+from oddsmith.present.charts.marks import Figures
+from oddsmith.present.charts.style import Chart
+from oddsmith.present.charts.words import Measure, Row, joined, sentence, setting, spoken
+from oddsmith.study.answer import Answer
+
+_MOST_IN_A_TITLE = 3
+
+
+def run_chart(answer: Answer, rows: list[Row], measure: Measure) -> Chart:
+    if not answer.swept:
+        return _outcomes(answer, rows, measure)
+    rows = [row for row in rows if row["outcome"] == measure.name]
+    if len(answer.swept) > 1:
+        return heat_chart(_range(rows, answer.swept, measure), rows, answer.swept, measure)
+    [name] = answer.swept
+    if marks.is_a_scale([row[name] for row in rows]):
+        rows.sort(key=itemgetter(name))
+        return line_chart(_trend(rows, name, measure), rows, name, measure)
+    names, texts = [spoken(row[name]) for row in rows], [measure.mean(row) for row in rows]
+    title = _range(rows, [name], measure)
+    return _bar_chart(title, rows, names, texts, measure, down=spoken(name))
+
+
+def alike(answer: Answer, rows: list[Row], measure: Measure) -> tuple[list[Row], Measure]:
+    """The outcomes that can share an axis with this one, and a measure for that axis."""
+    rows = [row for row in rows if (row["outcome"] in answer.flags) == measure.is_flag]
+    return rows, measure if len(rows) == 1 else Measure("", measure.is_flag)
+
+
+def _outcomes(answer: Answer, rows: list[Row], measure: Measure) -> Chart:
+    rows, shared = alike(answer, rows, measure)
+    names, texts = [spoken(row["outcome"]) for row in rows], [measure.mean(row) for row in rows]
+    said = [
+        f"“{name}” {text}" if measure.is_flag else f"{name} {text}"
+        for name, text in zip(names, texts, strict=True)
+    ]
+    title = (
+        f"{measure.phrase} is {texts[0]}"
+        if len(rows) == 1
+        else f"{'the chances are' if measure.is_flag else 'the means are'} "
+        f"{joined(said[:_MOST_IN_A_TITLE])}"
+    )
+    return _bar_chart(sentence(title), rows, names, texts, shared)
+
+
+def _bar_chart(
+    title: str,
+    rows: list[Row],
+    names: list[str],
+    texts: list[str],
+    measure: Measure,
+    down: str = "",
+) -> Chart:
+    def draw(ax: Axes) -> None:
+        marks.bars(ax, Figures.of(rows), texts)
+        style.name_rows(ax, names)
+        style.label(ax, "y", down)
+        marks.finish_bars(ax, measure.axis, percent=measure.is_flag)
+
+    return Chart(title, draw, marks.height_for(len(rows)), marks.interval_note(rows, "Whiskers"))
+
+
+def line_chart(title: str, rows: list[Row], name: str, measure: Measure) -> Chart:
+    def draw(ax: Axes) -> None:
+        xs = [row[name] for row in rows]
+        marks.line(ax, xs, Figures.of(rows))
+        marks.finish_lines(ax, xs, spoken(name), measure.axis, percent=measure.is_flag)
+
+    return Chart(title, draw, note=marks.interval_note(rows, "Bands"))
+
+
+def is_below(one: Row, other: Row) -> bool:
+    """Whether a figure is clearly less than another, past both noise and rounding."""
+    return bool(other["low"] - one["high"] > 1e-11 * abs(other["mean"]))
+
+
+def _range(rows: Sequence[Row], swept: Sequence[str], measure: Measure) -> str:
+    least, most = min(rows, key=itemgetter("mean")), max(rows, key=itemgetter("mean"))
+    if not is_below(least, most):
+        found = measure.mean(most)
+        about = "about " * (most["high"] > most["low"] and found[0] not in "<>")
+        names = joined([spoken(name) for name in swept])
+        return sentence(f"{measure.phrase} is {about}{found}, whatever the {names}")
+    low, high = (
+        f"{measure.mean(row, apart=most['mean'] - least['mean'])} ({setting(row, swept)})"
+        for row in (least, most)
+    )
+    return sentence(f"{measure.phrase} runs from {low} to {high}")
+
+
+def _trend(rows: Sequence[Row], name: str, measure: Measure) -> str:
+    first, last = rows[0], rows[-1]
+    for verb, ordered in (("rises", rows), ("falls", rows[::-1])):
+        turns = any(is_below(later, earlier) for earlier, later in pairwise(ordered))
+        if is_below(ordered[0], ordered[-1]) and not turns:
+            start, end = (
+                measure.mean(row, apart=abs(last["mean"] - first["mean"])) for row in (first, last)
+            )
+            return sentence(
+                f"{measure.phrase} {verb} from {start} to {end} "
+                f"as {spoken(name)} goes from {spoken(first[name])} to {spoken(last[name])}"
+            )
+    return _range(rows, [name], measure)

@@ -1,0 +1,109 @@
+"""The words and numbers on a chart."""
+
+import math
+import textwrap
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from oddsmith.errors import printable
+from oddsmith.present.figures import estimate, shown
+from oddsmith.study.answer import Answer
+from oddsmith.study.grid import as_typed
+
+Row = Mapping[str, Any]
+
+_LONGEST_NAME = 60
+_TINY = 1e-5
+
+
+class Measure(NamedTuple):
+    """An outcome as a chart speaks of it. With no name, it stands for several of one sort."""
+
+    name: str
+    is_flag: bool
+    meaning: str = ""
+
+    @classmethod
+    def of(cls, answer: Answer, outcome: str) -> "Measure":
+        return cls(outcome, outcome in answer.flags, answer.measures.get(outcome, ""))
+
+    @property
+    def phrase(self) -> str:
+        name = spoken(self.name)
+        return f"the chance of “{name}”" if self.is_flag else f"mean {name}"
+
+    @property
+    def axis(self) -> str:
+        if not self.name:
+            return "chance" if self.is_flag else "mean, in each outcome’s own unit"
+        return self.explained(self.phrase.removeprefix("the "))
+
+    def explained(self, label: str) -> str:
+        """A label with the outcome's meaning, which holds its unit."""
+        meaning = printable(self.meaning).split(". ")[0].rstrip(".")
+        return f"{label} ({meaning[0].lower()}{meaning[1:]})" if meaning else label
+
+    def number(
+        self, value: float, margin: float = 0, *, signed: bool = False, apart: float = math.inf
+    ) -> str:
+        """Two or three digits: fewer if the margin says so, more to show a gap of `apart`."""
+        percent = self.is_flag
+        value = float(f"{value:.12g}")
+        if not margin and (value == 0 or value == round(value)):
+            return shown(value, percent=percent, signed=signed)
+        if not margin and abs(value) < _TINY:
+            return f"{value * 100:.2g}%" if percent else f"{value:.2g}"
+        if percent and not margin and not signed and 1 - value < _TINY:
+            return f"> {shown(1 - _TINY, percent=True)}"
+        digit = abs(value) / (9.999 if percent else 99.99) * (not percent or value != 1)
+        margin = max(margin, min(digit, apart or math.inf))
+        return estimate(value, value - margin, value + margin, percent=percent, signed=signed)
+
+    def mean(self, row: Row, key: str = "mean", *, apart: float = math.inf) -> str:
+        """A row's figure, to no more digits than its interval supports."""
+        margin = max(row["high"] - row[key], row[key] - row["low"])
+        return self.number(row[key], margin, signed=key == "difference", apart=apart)
+
+
+def spoken(value: Any) -> str:
+    """A name or a value as words: wet_hides as "wet hides". A dotted name stays as typed."""
+    text = f"{value:.10g}" if isinstance(value, float) else as_typed(value)
+    return shortened(text if "." in text else text.replace("_", " "), _LONGEST_NAME)
+
+
+def setting(row: Row, names: Iterable[str]) -> str:
+    """A cell of a grid. A choice speaks for itself, and a number needs its name."""
+    said = {name: spoken(row[name]) for name in names}
+    return ", ".join(
+        f"{spoken(name)} {value}"
+        if name != "expression" and ("." in name or not _is_a_word(value))
+        else value
+        for name, value in said.items()
+    )
+
+
+def _is_a_word(text: str) -> bool:
+    return text[:2].isalpha() and text not in ("true", "false", "none")
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def joined(parts: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+
+
+def shortened(text: str, most: int) -> str:
+    """Cut from the middle, since names that are alike tend to differ at one end."""
+    half = max(1, (most - 1) // 2)
+    return text if len(text) <= most else f"{text[:half]}…{text[-half:]}"
+
+
+def wrapped(text: str, inches: float, points: float, lines: int = 4, *, bold: bool = False) -> str:
+    """Text in lines that fit a width. Measuring it instead would cost as much as drawing it."""
+    width = max(4, int(inches * 72 / (points * (0.62 if bold else 0.56))))
+    room = width * lines
+    while len(parts := textwrap.wrap(shortened(text, room), width)) > lines:
+        room -= 2
+    return "\n".join(parts)
