@@ -1,13 +1,29 @@
 """Errors in a designer's own rule, pointed at the designer's line."""
 
+import inspect
 import linecache
 import traceback
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from oddsmith.engine.rule import Rule
-from oddsmith.errors import BadInput, RuleError, TooLarge
+from oddsmith.errors import BadInput, Impossible, RuleError, TooLarge
+
+Place = tuple[str, int]
+
+# The slips of a first rule, by a phrase in the library's own complaint.
+_ADVICE = {
+    "truth value of an array": "`if`, `and`, `or`, `not`, `min` and `max` take one value, and this "
+    "is one for each trial. Use np.where(test, a, b), &, |, ~, np.minimum and np.maximum.",
+    "can be converted to Python scalars": "int() and math.* take one value, and this is one for "
+    "each trial. Use NumPy's function, or .astype(int).",
+    "converted to a scalar index": "range() and lists take one value, and this is one for each "
+    "trial. Roll die.times(count) for many dice, and use lookup(values, index) for a list.",
+    "Instance is frozen": "a rule cannot change itself. Return what changes as the state.",
+    "non-annotated attribute": "each field needs a type, as in `armour: int = 3`.",
+}
 
 
 @contextmanager
@@ -19,36 +35,63 @@ def blaming(rule: type[Rule]) -> Iterator[None]:
     except Exception as error:
         if rule.is_built_in():
             raise
-        files = {
-            member.__code__.co_filename
-            for base in rule.__mro__
-            if issubclass(base, Rule) and not base.is_built_in()
-            for member in vars(base).values()
-            if hasattr(member, "__code__") and member.__module__ == base.__module__
-        }
+        files = _files_of(rule)
         if isinstance(error, BadInput) and _last_line(error, files) is None:
             raise
-        raise at_line(error, files, rule.__name__) from error
+        pointed = at_line(error, files, rule.__name__)
+        # A refusal stays one, so that a grid can leave the cell out.
+        raise (Impossible(str(pointed)) if isinstance(error, Impossible) else pointed) from error
+
+
+@contextmanager
+def blaming_phase(rule: type[Rule], phase: Callable[..., Any]) -> Iterator[None]:
+    """A fault in how a phase is declared, or in what it returns, falls on its `def` line."""
+    try:
+        yield
+    except (BadInput, TypeError) as error:
+        code, files = getattr(phase, "__code__", None), _files_of(rule)
+        if not code or code.co_filename not in files or _last_line(error, files):
+            raise
+        raise _pointing((code.co_filename, code.co_firstlineno), _message(error)) from error
 
 
 def at_line(error: BaseException, files: Collection[str], otherwise: str) -> RuleError:
     """The error, after the last line of the designer's files that it came through."""
-    message = str(error) if isinstance(error, BadInput) else f"{type(error).__name__}: {error}"
-    if "truth value of an array" in message:
-        message = (
-            "`if`, `and`, `or`, `not`, `min` and `max` take one value, and this is one for each "
-            "trial. Use np.where(test, a, b), &, |, ~, np.minimum and np.maximum."
-        )
-    place = _last_line(error, files)
     if isinstance(error, SyntaxError) and error.filename in files:
-        place, message = (str(error.filename), error.lineno or 1), f"SyntaxError: {error.msg}"
-    message = message.splitlines()[0]
-    if place is None:
-        return RuleError(f"{otherwise}: {message}")
+        return _pointing((str(error.filename), error.lineno or 1), f"SyntaxError: {error.msg}")
+    if place := _last_line(error, files):
+        return _pointing(place, _message(error))
+    return RuleError(f"{otherwise}: {_message(error)}")
+
+
+def _message(error: BaseException) -> str:
+    text = str(error).strip()
+    if advice := next((_ADVICE[phrase] for phrase in _ADVICE if phrase in text), None):
+        return advice
+    if isinstance(error, AttributeError) and text.isidentifier():
+        return f"nothing here is called {text}. Check its spelling."
+    text = text.partition("\n")[0]
+    return text if isinstance(error, BadInput) else f"{type(error).__name__}: {text}".rstrip(": ")
+
+
+def _pointing(place: Place, message: str) -> RuleError:
+    linecache.checkcache(place[0])  # the file may have been edited since the last error
     code = linecache.getline(*place).strip()
-    return RuleError(f"{Path(place[0]).name}, line {place[1]}: {code}\n{message}")
+    # A notebook keeps each cell under a made-up file name.
+    source = Path(place[0]).name if Path(place[0]).is_file() else "the rule's cell"
+    return RuleError(f"{source}, line {place[1]}: {code}\n{message}")
 
 
-def _last_line(error: BaseException, files: Collection[str]) -> tuple[str, int] | None:
+def _files_of(rule: type[Rule]) -> set[str]:
+    return {
+        member.__code__.co_filename
+        for base in rule.__mro__
+        if issubclass(base, Rule) and not base.is_built_in()
+        for member in vars(base).values()
+        if inspect.isfunction(member) and member.__module__ == base.__module__
+    }
+
+
+def _last_line(error: BaseException, files: Collection[str]) -> Place | None:
     places = [(f.f_code.co_filename, line) for f, line in traceback.walk_tb(error.__traceback__)]
     return next((place for place in reversed(places) if place[0] in files), None)

@@ -11,7 +11,7 @@ from oddsmith.engine.blame import blaming
 from oddsmith.engine.conditions import chosen
 from oddsmith.engine.evaluate import block_size, job_spans
 from oddsmith.engine.parallel import run_jobs
-from oddsmith.engine.play import play
+from oddsmith.engine.play import Evaluator, play
 from oddsmith.engine.roll import Array
 from oddsmith.engine.rule import Rule
 from oddsmith.engine.sampler import KeyedSampler, numbered
@@ -52,7 +52,7 @@ def sample_pairs(
     return pairings
 
 
-def outcomes_by_trial(rule: Rule, sampler: KeyedSampler, first: int, n: int) -> dict[str, Any]:
+def outcomes_by_trial(rule: Rule, sampler: Evaluator, first: int, n: int) -> dict[str, Any]:
     """The outcomes of `n` numbered trials, in the order of their numbers."""
     with blaming(type(rule)):
         ended = play(rule, sampler, numbered(first, n))

@@ -1,73 +1,158 @@
 """Checks that a designer's own rule can be trusted to the evaluators."""
 
+import random
+import zlib
+from collections import defaultdict
+from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
+from oddsmith.dice import Check, Die, Rollable
+from oddsmith.engine.blame import blaming_phase
 from oddsmith.engine.paired import outcomes_by_trial
-from oddsmith.engine.play import Step
+from oddsmith.engine.play import CLOSING, START, Evaluator, Step
 from oddsmith.engine.roll import Array
 from oddsmith.engine.rule import Phase, Rule
-from oddsmith.engine.sampler import KeyedSampler
+from oddsmith.engine.sampler import generator
 from oddsmith.engine.state import Batch, mapped
-from oddsmith.errors import RuleError
+from oddsmith.errors import Impossible, RuleError
 
 _TRIALS = 64
 _EXTREME = 3
+# A rule of many rounds has fewer of its trials played singly.
+_ROLLS_SINGLY = 2_000
+_FEWEST_SINGLY = 4
+_REPLAYS = 20
 
 
-class _Rehearsal(KeyedSampler):
-    """The same dice every time. Trials 0 and 1 start with the lowest and the highest faces."""
+@lru_cache(maxsize=4096)
+def _luck(round: int, label: str, repeat: int) -> Array:
+    """A number from 0 to 1 for each trial. Trials 0 and 1 get the lowest and highest faces."""
+    luck = generator(zlib.crc32(label.encode()), round - CLOSING, repeat).random(_TRIALS)
+    # Only at first: a loop that explodes dice must come to an end.
+    if round < _EXTREME and repeat < _EXTREME:
+        luck[:2] = 0, 1
+    return luck
 
-    def __init__(self, whole: Any) -> None:
-        super().__init__(seed=0)
-        self.whole = whole
 
-    def luck(self, key: str) -> Array:
-        luck = super().luck(key)
-        # Only the first few of each label: a loop that explodes dice must come to an end.
-        if self.round < _EXTREME and self.occurrence <= _EXTREME:
-            luck[self.ids == 0], luck[self.ids == 1] = 0, 2**64 - 1
-        return luck
+class _Rehearsal(Evaluator):
+    """The same dice for a trial every time, whichever other trials are in its batch."""
+
+    def __init__(self, rule: Rule, whole: Any) -> None:
+        self._rule, self.whole, self.rolls = rule, whole, 0
+        # Counted by trial, since a rule may skip a roll that no trial of the batch needs.
+        self._repeats: dict[tuple[int, str], Array] = defaultdict(lambda: np.zeros(_TRIALS, int))
 
     def advance(self, batch: Batch, phase: Phase, step: Step) -> Batch | None:
+        assert batch.ids is not None
+        self._ids = batch.ids.astype(np.intp)
         if self.whole is np.int64:
             wide = mapped(lambda a: a if a.dtype == bool else a.astype(np.int64), batch.state)
             batch = batch._replace(state=wide)
-        return super().advance(batch, phase, step)
+        with blaming_phase(type(self._rule), self._rule.start if step == START else phase):
+            return super().advance(batch, phase, step)
+
+    def deal(self, die: Rollable, label: str, where: Array | None) -> Array:
+        self.rolls += 1
+        repeats = self._repeats[self.round, label]
+        before, luck = repeats[self._ids], np.empty(self.n)
+        for repeat in set(before.tolist()):
+            luck[before == repeat] = _luck(self.round, label, repeat)[self._ids[before == repeat]]
+        repeats[self._ids] += 1 if where is None else where
+        faces = _faces(die, luck).astype(self.dtype(die))
+        return faces if where is None else faces * where
+
+
+def _faces(die: Rollable, luck: Array) -> Array:
+    if isinstance(die, Die):
+        return die.faces.take(die.odds.cumsum().searchsorted(luck), mode="clip")
+    pick = die.as_pick() if isinstance(die, Check) else die
+    rows = pick.index.astype(np.intp)
+    passed = (pick.table.odds[rows].cumsum(1) < luck[:, None]).sum(1)
+    return pick.table.faces[rows, np.minimum(passed, pick.table.sizes[rows] - 1)]
 
 
 def preflight(rule: Rule, *, singly: bool = True) -> None:
     """Play the same dice again: unchanged, in 64-bit numbers, and a trial at a time."""
     if rule.is_built_in():
         return
-    first = _rehearse(rule, 0, _TRIALS)
-    if name := _difference(first, _rehearse(rule, 0, _TRIALS)):
-        raise RuleError(
-            f"{type(rule).__name__} has randomness or memory of its own: the same dice gave "
-            f"another {name}. Take all chance from roll(), and keep all state in the state."
-        )
-    if name := _difference(first, _rehearse(rule, 0, _TRIALS, np.int64)):
-        raise RuleError(
-            f"{type(rule).__name__} overflows: {name} changes in 64-bit numbers. "
-            "Use .astype(np.int64) before the large sum or product."
-        )
-    for trial in range(_TRIALS * singly):
+    with suppress(Impossible):  # the run itself will refuse, where a grid can leave the cell out
+        _check(rule, singly)
+
+
+def _check(rule: Rule, singly: bool) -> None:
+    generators = _global_generators()
+    first, rolls = _rehearse(rule)
+    fault = _overflow(rule, first) or (singly and _mixing(rule, first, rolls))
+    # Other threads may use these too, so only a change at every replay is the rule's doing.
+    if generators != _global_generators() and all(_draws(rule) for _ in range(_REPLAYS)):
+        raise _own_randomness(rule, "it draws from `random` or `np.random`")
+    # Chance that seldom shows would pass for either of the other faults.
+    for _ in range(_REPLAYS if fault else 1):
+        if name := _difference(first, _rehearse(rule)[0]):
+            raise _own_randomness(rule, f"the same dice gave another {name}")
+    if fault:
+        raise RuleError(f"{type(rule).__name__} {fault}")
+
+
+def _own_randomness(rule: Rule, evidence: str) -> RuleError:
+    return RuleError(
+        f"{type(rule).__name__} has randomness or memory of its own: {evidence}. "
+        "Take all chance from roll(), and keep all that changes in the state."
+    )
+
+
+def _global_generators() -> tuple[Any, ...]:
+    _, key, position, *_ = np.random.get_state()
+    return random.getstate(), np.asarray(key).tobytes(), position
+
+
+def _draws(rule: Rule) -> bool:
+    before = _global_generators()
+    _rehearse(rule)
+    return before != _global_generators()
+
+
+def _overflow(rule: Rule, first: dict[str, Array]) -> str | None:
+    name = _difference(first, _rehearse(rule, whole=np.int64)[0])
+    return name and (
+        f"overflows: {name} changes in 64-bit numbers. "
+        "Use .astype(np.int64) before the large sum or product."
+    )
+
+
+def _mixing(rule: Rule, first: dict[str, Array], rolls: int) -> str | None:
+    for trial in range(min(_TRIALS, max(_FEWEST_SINGLY, _ROLLS_SINGLY // max(rolls, 1)))):
         in_batch = {name: values[trial : trial + 1] for name, values in first.items()}
-        if name := _difference(in_batch, _rehearse(rule, trial, 1)):
-            raise RuleError(
-                f"{type(rule).__name__} mixes trials: {name} changes when a trial is played "
-                "alone. Look for a sum, max, sort or any() across trials; add axis=0."
+        if name := _difference(in_batch, _rehearse(rule, trial, 1)[0]):
+            return (
+                f"mixes trials: {name} changes when a trial is played alone. "
+                "Look for a sum, max, sort or any() across trials; add axis=0."
             )
+    return None
 
 
-def _rehearse(rule: Rule, first: int, n: int, whole: Any = np.int32) -> dict[str, Array]:
-    outcomes = outcomes_by_trial(rule, _Rehearsal(whole), first, n)
-    return {name: np.broadcast_to(values, n) for name, values in outcomes.items()}
+def _rehearse(
+    rule: Rule, first: int = 0, n: int = _TRIALS, whole: Any = np.int32
+) -> tuple[dict[str, Array], int]:
+    """The outcomes of some trials, and how many rolls they took."""
+    rehearsal = _Rehearsal(rule, whole)
+    outcomes = outcomes_by_trial(rule, rehearsal, first, n)
+    return {name: np.broadcast_to(values, n) for name, values in outcomes.items()}, rehearsal.rolls
 
 
 def _difference(first: dict[str, Array], second: dict[str, Array]) -> str | None:
     for name, values in first.items():
-        if name not in second or not np.allclose(values, second[name], rtol=1e-12, atol=0):
+        if name not in second or not _same(values, second[name]):
             return name
     return None
+
+
+def _same(first: Array, second: Array) -> bool:
+    if first.dtype.kind != "f":
+        return np.array_equal(first, second)
+    # NumPy rounds a long array and a single number differently in the last digit.
+    slack = max(1e-12, 8 * float(np.finfo(first.dtype).eps))
+    return np.allclose(first, second, rtol=slack, atol=slack)

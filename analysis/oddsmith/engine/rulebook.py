@@ -11,7 +11,7 @@ from typing import Any, ClassVar, NamedTuple, TypeVar, cast
 
 from pydantic import BaseModel, Field, ValidationError
 
-from oddsmith.engine.declared import Declared, Slot, conform, explained, members, slots
+from oddsmith.engine.declared import Declared, Slot, conform, explained, members, slots, spelling
 from oddsmith.errors import BadInput, find_name, listing, printable, suggestion
 
 SECTIONS: dict[str, type[Section]] = {}
@@ -181,7 +181,7 @@ def leaves(slot: Slot, value: Any) -> Iterator[tuple[tuple[str, ...], Any, Slot]
         inner = slots(slot.model)[key] if slot.model else slot.item
         assert inner
         for path, leaf, leaf_slot in leaves(inner, member):
-            yield (str(key), *path), leaf, leaf_slot
+            yield (str(spelling(key)), *path), leaf, leaf_slot
 
 
 def _watched(value: Any, name: str, reads: set[str]) -> Any:
@@ -224,7 +224,7 @@ class _Rows(Mapping[Any, Any]):
 
     def __getitem__(self, key: Any) -> Any:
         if key not in self._seen:
-            name = f"{self._name}.{getattr(key, 'value', key)}"
+            name = f"{self._name}.{spelling(key)}"
             self._seen[key] = _watched(self._rows[key], name, self._reads)
         return self._seen[key]
 

@@ -33,7 +33,9 @@ def estimate(mean: float, low: float, high: float, *, percent: bool, signed: boo
         bound = math.ceil(margin / step) * step
         text = shown(abs(mean - bound), step * 1.01, percent=True)
         return f"< {text}" if mean == 0 else f"> {text}"
-    if percent and margin > 0 and not signed:
+    if signed and mean == 0:
+        margin = 0
+    elif percent and margin > 0 and not signed:
         margin = min(margin, mean, 1 - mean)
     return shown(mean, margin, percent=percent, signed=signed)
 
@@ -47,8 +49,11 @@ def interval(mean: float, low: float, high: float, *, percent: bool, signed: boo
 
 
 def share(probability: float, trials: float | None) -> str:
-    """A probability from a distribution, exact if there were no trials."""
-    if not trials or probability in (0, 1):
+    """A probability that has no interval of its own. It is exact if there were no trials."""
+    if not trials:
         return shown(probability, percent=True)
+    if probability in (0, 1):
+        unseen = 1 - 0.025 ** (1 / trials)
+        return estimate(probability, probability - unseen, probability + unseen, percent=True)
     margin = 2 * math.sqrt(probability * (1 - probability) / trials)
     return shown(probability, min(margin, probability, 1 - probability), percent=True)

@@ -6,10 +6,11 @@ import html
 import json
 import re
 import textwrap
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
 from oddsmith.errors import printable
-from oddsmith.present.tables import WIDTH, Block, Sheet
+from oddsmith.present.sheet import WIDTH, Block, Sheet
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,26 +32,32 @@ def as_text(sheet: Sheet) -> str:
 
 
 def _wrapped(text: str, hanging: bool = False) -> str:
-    indent = "  " * hanging
-    return textwrap.fill(printable(text), WIDTH, subsequent_indent=indent, break_on_hyphens=False)
+    return "\n".join(_folded(printable(text), WIDTH, "  " * hanging))
+
+
+def _folded(text: str, width: int, indent: str = "") -> list[str]:
+    """Lines of at most `width` columns of the terminal, where some characters take two."""
+    from rich.cells import cell_len, chop_cells
+
+    if cell_len(text) <= width:
+        return [text]
+    lines = textwrap.wrap(text, max(width, 1), subsequent_indent=indent, break_on_hyphens=False)
+    return [part for line in lines for part in chop_cells(line, max(width, 2))] or [""]
 
 
 def _text_table(block: Block) -> str:
     from rich.cells import cell_len
 
-    table = [[printable(cell) for cell in row] for row in (block.header, *block.rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*table, strict=True)]
-    _narrow(widths, table, block)
     lines = [_wrapped(block.caption)] if block.caption else []
-    for place, row in enumerate(table if block.rows else []):
-        folded = [
-            textwrap.wrap(cell, width, break_on_hyphens=False) if len(cell) > width else [cell]
-            for cell, width in zip(row, widths, strict=True)
-        ]
-        for depth in range(max(map(len, folded))):
+    if not block.rows:
+        return "\n".join(lines)
+    table = [[printable(cell) for cell in row] for row in (block.header, *block.rows)]
+    widths = [min(WIDTH, max(map(cell_len, column))) for column in zip(*table, strict=True)]
+    _narrow(widths, table, block)
+    for place, row in enumerate(table):
+        for parts in zip_longest(*map(_folded, row, widths), fillvalue=""):
             cells = []
-            for column, parts in enumerate(folded):
-                text = parts[depth] if depth < len(parts) else ""
+            for column, text in enumerate(parts):
                 space = " " * (widths[column] - cell_len(text))
                 cells.append(text + space if block.is_text(column) else space + text)
             lines.append(_GAP.join(cells).rstrip())
@@ -76,8 +83,21 @@ def _narrow(widths: list[int], table: list[list[str]], block: Block) -> None:
 
 def markdown_text(text: str) -> str:
     """Text that Markdown will show as it is."""
-    escaped = re.sub(r"[\\`*\[\]|#~$]|(?<!\w)_|_(?!\w)|^[-+](?=\s)", r"\\\g<0>", printable(text))
+    escaped = re.sub(
+        r"[\\`*\[\]|#~$]|(?<!\w)_|_(?!\w)|^[-+](?=\s)|^>(?! \d)", r"\\\g<0>", printable(text)
+    )
     return re.sub(r"<(?![ =])", "&lt;", re.sub(r"&(?=#?\w+;)", "&amp;", escaped))
+
+
+def _markdown_prose(text: str) -> str:
+    """A docstring keeps its paragraphs, lists and `code`. The rest of it is text."""
+    lines = []
+    for line in text.split("\n"):
+        marker, rest = ("- ", line[2:]) if line.startswith("- ") else ("", line)
+        parts = re.split(r"(`[^`<\\]+`)", rest)
+        safe = (printable(p) if place % 2 else markdown_text(p) for place, p in enumerate(parts))
+        lines.append(marker + "".join(safe))
+    return "\n".join(lines)
 
 
 def markdown_table(block: Block) -> str:
@@ -88,7 +108,8 @@ def markdown_table(block: Block) -> str:
 
 
 def as_markdown(sheet: Sheet, level: int = 3) -> str:
-    paragraphs = [f"{'#' * level} {markdown_text(sheet.title)}" if sheet.title else "", sheet.text]
+    paragraphs = [f"{'#' * level} {markdown_text(sheet.title)}" if sheet.title else ""]
+    paragraphs.append(_markdown_prose(sheet.text))
     paragraphs += map(markdown_table, sheet.blocks)
     paragraphs += map(markdown_text, (*sheet.findings, *sheet.notes))
     return "\n\n".join(filter(None, paragraphs)) + "\n"

@@ -3,16 +3,19 @@
 import hashlib
 import importlib
 import inspect
+import os
 import pkgutil
 import sys
 import types
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from oddsmith import encounters, rules
-from oddsmith.engine.blame import at_line
+from oddsmith.engine.blame import at_line, blaming
+from oddsmith.engine.declared import slots
 from oddsmith.engine.rule import Rule
 from oddsmith.engine.rulebook import SECTIONS, Section
 from oddsmith.errors import BadInput, find_name, listing, match_name, plain_name, printable, quoted
@@ -20,6 +23,7 @@ from oddsmith.files import read_text
 
 # The designer's own rules that have been used so far, which a data file may then name.
 _OWN_RULES: dict[str, type[Rule]] = {}
+_OWN_FILES: dict[Path, types.ModuleType] = {}
 
 
 @cache
@@ -73,59 +77,105 @@ def find_rule(rule: str | Path | type[Rule]) -> type[Rule]:
     """A rule from its name, from `path/to/file.py:Class`, or its class."""
     if inspect.isclass(rule) and issubclass(rule, Rule):
         if not rule.is_built_in():
+            with blaming(rule):
+                _check_types(rule)
             _OWN_RULES[rule.rule_name()] = rule
         return rule
     if not isinstance(rule, str | Path):
         raise BadInput(f"{quoted(rule)} is not a rule. Give its name, or a subclass of Rule.")
     if names_a_file(str(rule)):
-        return find_rule(_own_rule(str(rule)))
+        path, name = _path_and_class(str(rule))
+        return find_rule(_chosen(load_rule_file(path), path, name))
     return (
         _built_in(plain_name(rule))
         or (built_in_rules()[match_name(rule, built_in_rules(), "a rule")])
     )
 
 
+def _check_types(rule: type[Rule]) -> None:
+    """pydantic reads the types of fields only on first use, far from the designer's code."""
+    for model in (rule, *sections_of(rule)):
+        slots(model)
+
+
 def rule_named_in_data(rule: Any, folder: Path | None) -> type[Rule]:
     """A rule as a goals or study file in `folder` names it. Such a file never runs code."""
     if not isinstance(rule, str) or (folder is None and names_a_file(rule)):
         return find_rule(rule)
-    name = (rule.rpartition(":")[2] if ".py:" in rule else Path(rule).stem).replace("_", "")
-    own = find_name(name, [known.replace("_", "") for known in _OWN_RULES])
-    if own and (names_a_file(rule) or not _built_in(plain_name(rule))):
-        return next(r for known, r in _OWN_RULES.items() if known.replace("_", "") == own)
-    if names_a_file(rule):
-        raise BadInput(
-            f"{quoted(rule)} is Python code, and a data file never runs code by itself. "
-            f"If you trust it, load it: --rule {printable((folder or Path()) / rule)}"
-        )
-    return find_rule(rule)
+    if not names_a_file(rule):
+        try:
+            return _built_in(plain_name(rule)) or _known(rule) or find_rule(rule)
+        except BadInput as error:
+            raise BadInput(f"{error}\nIf it is your own, load it: --rule FILE.py") from None
+    path, name = _path_and_class(rule)
+    located = (folder or Path()) / path
+    if module := _OWN_FILES.get(Path(os.path.abspath(located))):
+        return _chosen(_rules_in(module), path, name)
+    if known := _known(name or Path(path).stem):
+        return known
+    raise BadInput(
+        f"{quoted(rule)} is Python code, and a data file never runs code by itself. "
+        f"If you trust it, load it: --rule {printable(os.path.normpath(located))}"
+    )
 
 
-def _own_rule(typed: str) -> type[Rule]:
-    path, name = (typed, "") if typed.lower().endswith(".py") else typed.rsplit(":", 1)
-    built_in_rules()  # first, so that a clash of section names falls on the designer's line
-    found = _rules_in(_loaded(str(Path(path).expanduser().resolve()), read_text(path)))
-    if not found:
-        raise BadInput(f"{path}: holds no rule. Define a class there: class Mine(Rule).")
+def _known(typed: str) -> type[Rule] | None:
+    """An own rule, as death_saves or as DeathSaves."""
+    wanted = plain_name(typed).replace("_", "")
+    return next((r for name, r in _OWN_RULES.items() if name.replace("_", "") == wanted), None)
+
+
+def _path_and_class(typed: str) -> tuple[str, str]:
+    path, _, name = (typed, "", "") if typed.lower().endswith(".py") else typed.rpartition(":")
+    return path, name
+
+
+def _chosen(found: dict[str, type[Rule]], path: str, name: str) -> type[Rule]:
     if not name and len(found) > 1:
         raise BadInput(f"{path}: holds several rules ({listing(found)}). Write {path}:Class.")
-    return found[
-        find_name(name, found) or match_name(name or next(iter(found)), found, f"a rule in {path}")
-    ]
+    by_rule_name = {rule.rule_name(): rule for rule in found.values()}
+    if plain := find_name(name, by_rule_name):
+        return by_rule_name[plain]
+    return found[match_name(name or next(iter(found)), found, f"a rule in {path}")]
+
+
+def load_rule_file(path: str | Path) -> dict[str, type[Rule]]:
+    """The rules of a designer's file, by class name. Data files may name them from now on."""
+    built_in_rules()  # first, so that a clash of section names falls on the designer's line
+    source, place = read_text(path), Path(os.path.abspath(Path(path).expanduser()))
+    module = _loaded(str(place), source)
+    found = _rules_in(module)
+    if not found:
+        raise BadInput(f"{path}: holds no rule. Define a class there: class Mine(Rule).")
+    _OWN_FILES[place] = module
+    _OWN_RULES.update({rule.rule_name(): rule for rule in found.values()})
+    # Another file, or another version of this one, may have taken the names since.
+    for value in vars(module).values():
+        if inspect.isclass(value) and issubclass(value, Section) and "section_name" in vars(value):
+            SECTIONS[value.section_name] = value
+    return found
 
 
 @cache
 def _loaded(path: str, source: str) -> types.ModuleType:
-    """Run a designer's file, again only if it has changed."""
+    """Run a designer's file, again only if it has changed. It may import those beside it."""
     import cloudpickle
 
     digest = hashlib.blake2b((path + source).encode(), digest_size=6).hexdigest()
     module = types.ModuleType(f"own_rule_{digest}")
-    module.__file__ = path
+    module.__file__, folder = path, str(Path(path).parent)
+    before, is_new_folder = set(sys.modules), folder not in sys.path
     sys.modules[module.__name__] = module
+    sys.path += [folder] * is_new_folder
     try:
-        exec(compile(source, path, "exec"), vars(module))
+        with redirect_stdout(sys.stderr):  # what the file prints is no part of a csv
+            exec(compile(source, path, "exec"), vars(module))
     except Exception as error:
         raise at_line(error, {path}, path) from error
-    cloudpickle.register_pickle_by_value(module)  # workers need no copy of the file
+    finally:
+        if is_new_folder:
+            sys.path.remove(folder)
+    for new in map(sys.modules.__getitem__, set(sys.modules) - before):
+        if str(Path(getattr(new, "__file__", None) or "/").parent) == folder:
+            cloudpickle.register_pickle_by_value(new)  # workers need no copy of the files
     return module

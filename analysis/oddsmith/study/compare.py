@@ -1,23 +1,24 @@
 """Before and after a change, on the same dice."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
-from oddsmith.engine.paired import sample_pairs
+from oddsmith.engine.paired import Pairing, sample_pairs
 from oddsmith.engine.parallel import run_jobs
 from oddsmith.engine.rule import Rule
 from oddsmith.engine.tally import Question
 from oddsmith.errors import BadInput, Impossible
 from oddsmith.study.answer import Answer, entries_read, frame, provenance
-from oddsmith.study.effort import EXACT, Effort, Method, Run, exactly, having_met, to_precision
-from oddsmith.study.grid import Grid, Values, check_size, described
+from oddsmith.study.effort import Effort, Method, Run, exactly, having_met, to_precision
+from oddsmith.study.grid import Grid, Values, as_typed, check_size, described
 from oddsmith.study.house import Houses, as_houses, with_houses
 from oddsmith.study.run import or_refusal
 from oddsmith.study.statistics import ALPHA, Figure, paired_difference
 
 _ROUNDING = 1e-12
+_NAMED = 8
 
 
 class Change(NamedTuple):
@@ -26,6 +27,11 @@ class Change(NamedTuple):
     before: Run
     after: Run
     differences: dict[str, Figure]
+
+    @property
+    def counted(self) -> float:
+        """The trials behind the side that has fewer."""
+        return min(self.before.tally.weight, self.after.tally.weight)
 
     def rows(self) -> list[dict[str, Any]]:
         return [
@@ -45,28 +51,45 @@ def changes(
     before: Rule, afters: Sequence[Rule], question: Question, effort: Effort, alpha: float = ALPHA
 ) -> list[Change]:
     """Several versions of a rule, each against the same first version."""
+    found = changes_or_refusals(before, afters, question, effort, alpha)
+    for change in found:
+        if isinstance(change, Impossible):
+            raise change
+    return cast(list[Change], found)
 
-    def sampled(effort: Effort) -> list[Change]:
-        method = Method("paired", effort.trials, effort.seed)
-        return [
-            Change(
-                Run(having_met(pairing.before, question, effort.trials), method),
-                Run(having_met(pairing.after, question, effort.trials), method),
-                {
-                    outcome: paired_difference(pairing, outcome, alpha)
-                    for outcome in pairing.before.histograms
-                    if outcome in pairing.after.histograms
-                },
-            )
-            for pairing in sample_pairs(before, afters, question, effort.trials, effort.seed)
-        ]
+
+def changes_or_refusals(
+    before: Rule, afters: Sequence[Rule], question: Question, effort: Effort, alpha: float = ALPHA
+) -> list[Change | Impossible]:
+    """As `changes`, but a version in which the `given` never happens does not stop the others."""
+
+    def sampled(effort: Effort) -> list[Change | Impossible]:
+        pairings = sample_pairs(before, afters, question, effort.trials, effort.seed)
+        having_met(pairings[0].before, question, effort.trials)
+        paired = partial(_paired_change, question, effort, alpha)
+        return [or_refusal(paired, pairing) for pairing in pairings]
+
+    def differences(found: list[Change | Impossible]) -> list[Figure]:
+        return [d for each in found if isinstance(each, Change) for d in each.differences.values()]
 
     if old := exactly(before, question, effort):
-        news = list(run_jobs(partial(exactly, question=question, effort=effort), afters))
+        job = partial(or_refusal, partial(exactly, question=question, effort=effort))
+        news = list(run_jobs(job, afters))
         if all(news):
-            return [_exact_change(old, new) for new in news if new]
-    return to_precision(
-        sampled, lambda found: [d for change in found for d in change.differences.values()], effort
+            return [n if isinstance(n, Impossible) else _exact_change(old, n) for n in news if n]
+    return to_precision(sampled, differences, effort)
+
+
+def _paired_change(question: Question, effort: Effort, alpha: float, pairing: Pairing) -> Change:
+    method = Method("paired", effort.trials, effort.seed)
+    return Change(
+        Run(pairing.before, method),
+        Run(having_met(pairing.after, question, effort.trials), method),
+        {
+            outcome: paired_difference(pairing, outcome, alpha)
+            for outcome in pairing.before.histograms
+            if outcome in pairing.after.histograms
+        },
     )
 
 
@@ -76,7 +99,7 @@ def _exact_change(before: Run, after: Run) -> Change:
         old, new = before.figure(outcome).mean, after.figure(outcome).mean
         gap = 0.0 if abs(new - old) <= _ROUNDING * abs(old) else new - old
         differences[outcome] = Figure(gap, gap, gap, 0.0)
-    return Change(before, after._replace(method=EXACT), differences)
+    return Change(before, after, differences)
 
 
 def _one_change(question: Question, effort: Effort, pair: tuple[Rule, Rule]) -> Change:
@@ -86,7 +109,8 @@ def _one_change(question: Question, effort: Effort, pair: tuple[Rule, Rule]) -> 
 def compare(
     grid: Grid, change: Values, against: Houses, question: Question, effort: Effort
 ) -> Answer:
-    if not change and not as_houses(against):
+    against = as_houses(against)
+    if not change and not against:
         raise BadInput("nothing to compare with. Give --change name=value or --against HOUSE.toml.")
     after_house = replace(grid.base, book=with_houses(grid.base.book, against))
     changed = Grid.of(after_house, change)
@@ -114,7 +138,7 @@ def compare(
             cases.append((values, cell.rule, after.rule))
 
     rows: list[dict[str, Any]] = []
-    flags, reads = set(), set()
+    done: list[Change] = []
     job = partial(or_refusal, partial(_one_change, question, effort))
     for (values, _, rule), found in zip(cases, run_jobs(job, [c[1:] for c in cases]), strict=True):
         if isinstance(found, Impossible):
@@ -122,19 +146,20 @@ def compare(
             continue
         repeat = provenance(found.after.method, rule.book, question.given)
         rows += [values | row | repeat for row in found.rows()]
-        flags |= found.before.flags
-        reads |= found.before.tally.reads | found.after.tally.reads
+        done.append(found)
     if not rows:
         raise Impossible(f"every cell is refused. {left_out[0]}")
+    reads = {name for c in done for name in c.before.tally.reads | c.after.tally.reads}
     return Answer(
         "compare",
         grid.base.rule.rule_name(),
         frame(rows),
-        names=(*grid.names, *column.values()),
+        names=tuple(dict.fromkeys((*grid.names, *swept))),
         swept=swept,
-        flags=frozenset(flags),
+        flags=frozenset(flag for found in done for flag in found.before.flags),
         given=question.given,
-        findings=_findings(rows, changed, against),
+        counted=min(found.counted for found in done) if question.given else None,
+        findings=(_what_changed(changed, against), *_noise(done)),
         notes=(*grid.readings(), *changed.readings()),
         left_out=tuple(left_out),
         used=entries_read(rule.book, reads, but=[*grid.names, *changed.names]),
@@ -142,16 +167,28 @@ def compare(
     )
 
 
-def _findings(rows: list[dict[str, Any]], changed: Grid, against: Houses) -> tuple[str, ...]:
-    houses = [house if isinstance(house, str) else "the house rule" for house in as_houses(against)]
-    names = [f"{n}={','.join(map(str, values[:8]))}" for n, values in changed.axes.items()]
-    findings = [f"After is with {', '.join(houses + names)}."]
-    unclear = [row for row in rows if row["low"] <= 0 <= row["high"] and row["method"] != "exact"]
+def _what_changed(changed: Grid, against: Houses) -> str:
+    houses = ["the house rule" if isinstance(h, Mapping) else str(h) for h in as_houses(against)]
+    names = [
+        f"{name}={','.join(map(as_typed, values[:_NAMED]))}" + ",…" * (len(values) > _NAMED)
+        for name, values in changed.axes.items()
+    ]
+    return f"After is with {' and '.join(houses + names)}."
+
+
+def _noise(done: list[Change]) -> Iterator[str]:
+    by_outcome: dict[str, list[Figure]] = {}
+    for change in done:
+        for outcome, figure in () if change.after.method.is_exact else change.differences.items():
+            by_outcome.setdefault(outcome, []).append(figure)
+    same, unclear = [], []
+    for outcome, figures in by_outcome.items():
+        noisy = [figure.low <= 0 <= figure.high for figure in figures]
+        if not any(figure.mean or figure.sd for figure in figures):
+            same.append(outcome)
+        elif any(noisy):
+            unclear.append(outcome if all(noisy) else f"{outcome} (some cells)")
+    if same:
+        yield f"No trial differed in {', '.join(same)}: any difference is within the noise."
     if unclear:
-        outcomes = ", ".join(dict.fromkeys(row["outcome"] for row in unclear))
-        some = len(unclear) < sum(row["outcome"] in outcomes.split(", ") for row in rows)
-        findings.append(
-            f"The difference in {outcomes} is within the noise{' in some cells' * some}: "
-            "it may be nothing."
-        )
-    return tuple(findings)
+        yield f"The difference in {', '.join(unclear)} is within the noise: it may be nothing."

@@ -41,12 +41,17 @@ def describe(setup: Setup) -> Description:
     sections = sections_of(rule)
     entries = {n: e for s in sections for n, e in book.entries(s.section_name).items()}
     measures = dict(rule.measures)
-    if not any(field.is_required() for field in rule.model_fields.values()):
+    required = {name for name, field in rule.model_fields.items() if field.is_required()}
+    if required.issubset(setup.situation):
         tally = evaluate(setup.build(), Question(), _SCOUTING).tally
         entries |= {entry.name: entry for entry in entries_read(book, tally.reads)}
         measures = {name: "" for name in tally.histograms} | measures
     situation = [
-        [".".join(path), as_typed(default), f"{slot.description} {_accepted(slot, book)}".strip()]
+        [
+            ".".join(path),
+            "required" if default is None and not slot.optional else as_typed(default),
+            f"{slot.description} {_accepted(slot, book)}".strip(),
+        ]
         for path, default, slot in leaves_of(rule)
     ]
     readings = [

@@ -1,5 +1,6 @@
 """Balance goals: reading a goals file, and judging each goal."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -33,7 +34,7 @@ _ALPHA = 0.002
 _ROUNDING = 1e-12
 
 Bound = Annotated[float, BeforeValidator(partial(number, "the bound"))]
-Goals = PathLike | Sequence[Mapping[str, Any]]
+Goals = PathLike | Mapping[str, Any] | Sequence[Mapping[str, Any]]
 
 
 class Goal(Declared):
@@ -58,6 +59,8 @@ class Goal(Declared):
             raise BadInput("give at_least and/or at_most; or else one of less_than and more_than.")
         if not all(isinstance(table, Mapping) for table in (self.situation, *others)):
             raise BadInput('write a situation as a table: { protection = "green" }.')
+        if self.by < 0 or (others and not others[0]):
+            raise BadInput("a comparison names what changes, and its `by` is 0 or more.")
         if self.at_least is not None and self.at_most is not None and self.at_least > self.at_most:
             raise BadInput("at_least is above at_most, so nothing can meet it. Swap them.")
         return self
@@ -72,6 +75,12 @@ class Goal(Declared):
         if self.other is None:
             return self.at_least, self.at_most
         return (self.by, None) if self.less_than is None else (None, 0.0 - self.by)
+
+    @property
+    def columns(self) -> dict[str, Any]:
+        """What it wants, for a row of results."""
+        least, most = self.bounds
+        return {"at_least": least, "at_most": most, "is_difference": self.other is not None}
 
     def shortfall(self, value: float) -> float:
         """How far a value is outside the bounds; negative inside them."""
@@ -105,24 +114,31 @@ class GoalSet:
     @classmethod
     def of(cls, goals: Goals, house: Houses = None, folder: Path | None = None) -> "GoalSet":
         """From a goals file, or from a list of dicts whose paths start at `folder`."""
-        label, tables = "goals", goals
-        if not isinstance(goals, list | tuple):
-            assert not isinstance(goals, Sequence) or isinstance(goals, str)
-            label, folder = str(goals), Path(goals).parent
+        label, tables = "goals", [goals] if isinstance(goals, Mapping) else goals
+        if isinstance(goals, str | os.PathLike):
+            label, folder = str(goals), Path(goals).expanduser().parent
             tables = _goal_tables(label, read_toml(goals))
         if not isinstance(tables, list | tuple) or not tables:
             raise BadInput(f"{label}: holds no goal. Start each with a line [[goal]].")
-        parsed, rules = [], []
+        parsed: dict[str, Goal] = {}
+        rules = []
         for place, table in enumerate(tables, 1):
             try:
-                goal = Goal.model_validate(conform(Slot("group", model=Goal), table, None, ""))
-                rules.append(rule_named_in_data(goal.rule, folder))
-            except (ValidationError, BadInput) as error:
-                cause = explained(error) if isinstance(error, ValidationError) else error
-                raise BadInput(f"{label}: goal {place}: {cause}") from None
-            parsed.append(goal if goal.name else goal.model_copy(update={"name": f"goal {place}"}))
+                goal = _goal(table)
+                is_instance = isinstance(goal.rule, Rule)
+                rules.append(goal.rule if is_instance else rule_named_in_data(goal.rule, folder))
+            except BadInput as error:
+                raise BadInput(f"{label}: goal {place}: {error}") from None
+            name = goal.name.strip() or f"goal {place}"
+            name += f" (goal {place})" * (name in parsed)
+            parsed[name] = goal.model_copy(update={"name": name})
+        # After the rules, whose own sections the house rules may name.
         book = with_houses(Book(), house)
-        return cls(label, parsed, [Setup(rule, book, folder=folder) for rule in rules])
+        setups = [
+            Setup.of(rule, house) if isinstance(rule, Rule) else Setup(rule, book, folder=folder)
+            for rule in rules
+        ]
+        return cls(label, list(parsed.values()), setups)
 
     def trials(self, left_out: list[str]) -> list[Trial]:
         trials = []
@@ -141,6 +157,15 @@ class GoalSet:
         return trials
 
 
+def _goal(table: Any) -> Goal:
+    if not isinstance(table, Mapping):
+        raise BadInput(f"{quoted(table)} is not a goal. Start each with a line [[goal]].")
+    try:
+        return Goal.model_validate(conform(Slot("group", model=Goal), table, None, ""))
+    except ValidationError as error:
+        raise explained(error) from None
+
+
 def _goal_tables(label: str, content: Mapping[str, Any]) -> Any:
     for key in content:
         match_name(
@@ -154,7 +179,8 @@ def judge(effort: Effort, trial: Trial) -> Verdict:
     """Exactly where that is feasible. Else with more trials until the interval is clear."""
     goal = trial.goal
     question = Question((goal.outcome,), goal.given)
-    most = effort.trials * _MOST_TRIALS_OVER_DEFAULT
+    # Trials that the user has asked for are a limit; the default is not.
+    most = effort.trials * (1 if effort.exact is False else _MOST_TRIALS_OVER_DEFAULT)
     look = replace(effort, trials=min(_FIRST_LOOK, most), precision=None)
     while True:
         try:
@@ -203,23 +229,24 @@ def check(goals: GoalSet, effort: Effort) -> Answer:
                 "situation": described(trial.values),
                 "outcome": verdict.outcome,
                 **dict(zip(("mean", "low", "high"), verdict.figure, strict=False)),
-                **dict(zip(("at_least", "at_most"), trial.goal.bounds, strict=True)),
-                "is_difference": trial.other is not None,
+                **trial.goal.columns,
                 "verdict": verdict.word,
                 **provenance(verdict.run.method, trial.rule.book),
             }
         )
-    failed = len(
-        {id(t.goal) for t, row in zip(trials, rows, strict=True) if row["verdict"] != PASS}
-    )
+    failed = len({row["goal"] for row in rows if row["verdict"] != PASS})
     total = len(goals.goals)
+    findings = [f"{total - failed} of {total} goal{'s' * (total > 1)} met."]
+    if any(row["verdict"] == TOO_CLOSE for row in rows):
+        findings.append("A goal too close to call fails. Move its bound, or raise --trials.")
     return Answer(
         "check",
         goals.label,
         frame(rows),
         flags=frozenset(flags),
-        findings=(f"{total - failed} of {total} goal{'s' * (total > 1)} met.",),
+        findings=tuple(findings),
         left_out=tuple(left_out),
         used=entries_read(goals.setups[0].book, reads),
+        seed=effort.seed,
         passed=not failed,
     )

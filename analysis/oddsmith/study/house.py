@@ -1,6 +1,7 @@
 """House files: reading them into a rulebook, and writing a rulebook as one."""
 
 import inspect
+import os
 import textwrap
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -8,13 +9,13 @@ from typing import Any
 from oddsmith.engine.declared import nested, spelling
 from oddsmith.engine.rule import Rule
 from oddsmith.engine.rulebook import SECTIONS, Book, Entry, Source, find_section
-from oddsmith.errors import BadInput, find_name, plain_name, printable
+from oddsmith.errors import BadInput, find_name, plain_name, printable, quoted
 from oddsmith.files import FORMAT, PathLike, read_toml
 from oddsmith.study.catalogue import built_in_rules, sections_of
 
 House = PathLike | Mapping[str, Any]
 Houses = House | Iterable[House] | None
-_LABELS = ("name", "description")
+_LABELS = ("name", "description", "format")
 
 
 def as_houses(houses: Houses) -> list[House]:
@@ -26,11 +27,13 @@ def as_houses(houses: Houses) -> list[House]:
 def with_houses(book: Book, houses: Houses) -> Book:
     """The book under house rules, from files or from dicts. A later one wins."""
     for house in as_houses(houses):
-        content = nested(house) if isinstance(house, Mapping) else read_toml(house)
+        if not isinstance(house, Mapping | str | os.PathLike):
+            raise BadInput(f"house: {quoted(house)} is not a house rule. Give a file or a dict.")
+        content = house if isinstance(house, Mapping) else read_toml(house)
         label = "given in Python" if isinstance(house, Mapping) else str(house)
         overrides = {k: v for k, v in content.items() if plain_name(k) not in _LABELS}
         try:
-            book = overridden(book, overrides, label)
+            book = overridden(book, nested(overrides), label)
         except BadInput as error:
             raise BadInput(f"{label}: {error}") from None
     return book
@@ -67,7 +70,9 @@ def house_text(book: Book, name: str, remark: str = "") -> str:
     document = tomlkit.document()
     if remark:
         document.add(tomlkit.comment(printable(remark)))
-    changes = {found.name: spelling(found.value) for found in changed_entries(book)}
+    changes = {
+        e.name: "none" if e.value is None else spelling(e.value) for e in changed_entries(book)
+    }
     document.update({"format": FORMAT, "name": name, **nested(changes)})
     return tomlkit.dumps(document)
 
@@ -79,8 +84,8 @@ def rulebook_text(book: Book, section: str | type[Rule] | None = None) -> str:
     built_in_rules()
     lines = [
         "# The rulebook. Keep the lines that you change, and use the file with --house.",
-        "# Sources: text (the rule's own text), companion (other pages of the same works),",
-        "# assumed (Oddsmith's stand-in), reading (one way to read the text), house (yours).",
+        "# Sources: text (the rule's own text), companion (other pages of those works),",
+        "# assumed (a stand-in), reading (one way to read the text), house (yours).",
         f"format = {FORMAT}",
     ]
     if isinstance(section, str):

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from oddsmith.engine.declared import Slot, member_slot, members, nested, slots
+from oddsmith.engine.blame import blaming
+from oddsmith.engine.declared import Slot, member_slot, members, nested, slots, spelling
 from oddsmith.engine.rule import Rule
 from oddsmith.engine.rulebook import SECTIONS, Book, leaves, not_in_rulebook
 from oddsmith.errors import BadInput, find_name, listing, quoted, suggestion
@@ -40,7 +41,8 @@ class Setup:
         return cls(find_rule(rule), with_houses(Book(), house))
 
     def build(self) -> Rule:
-        return self.rule.under(self.book, nested(self.situation))
+        with blaming(self.rule):
+            return self.rule.under(self.book, nested(self.situation))
 
     def changed(self, values: Mapping[str, Any], names: Mapping[str, Name]) -> "Setup":
         """This setup with single values for some resolved names."""
@@ -108,7 +110,7 @@ def value_in(rule: Rule, name: Name) -> Any:
     value = rule.book.unrecorded(SECTIONS[head]) if name.in_book else getattr(rule, head)
     for part in rest:
         if isinstance(value, dict):
-            value = next((v for key, v in value.items() if str(key) == part), None)
+            value = next((v for key, v in value.items() if str(spelling(key)) == part), None)
         else:
             value = getattr(value, part)
     return value

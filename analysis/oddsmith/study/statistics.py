@@ -79,7 +79,11 @@ def _conditional_difference(pairing: Pairing, outcome: str, alpha: float) -> Fig
     n, befores, afters, products = pairing.overlap[outcome].tolist()
     centred = products - before.mean * afters - after.mean * befores + n * before.mean * after.mean
     covariance = centred / math.sqrt(pairing.before.weight * pairing.after.weight)
-    return _subtracted(after, before, covariance)
+    mean, low, high, sd = _subtracted(after, before, covariance)
+    # Where few trials differ, the correlation is near 1 and hides how many more could have.
+    step = 1 if pairing.before.histograms[outcome].is_flag else 2 * max(before.sd, after.sd)
+    unseen = step * -math.log(alpha) / min(pairing.before.weight, pairing.after.weight)
+    return Figure(mean, low - unseen, high + unseen, sd)
 
 
 def _subtracted(first: Figure, second: Figure, covariance: float) -> Figure:

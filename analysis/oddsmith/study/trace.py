@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from oddsmith.dice import Die, Pick, Rollable
+from oddsmith.dice import Check, Die, Pick, Rollable
 from oddsmith.dice.die import COMPARISONS
 from oddsmith.engine.blame import blaming
 from oddsmith.engine.evaluate import block_size
 from oddsmith.engine.paired import outcomes_by_trial
 from oddsmith.engine.play import CLOSING, Step
 from oddsmith.engine.roll import Array
-from oddsmith.engine.rule import Phase
+from oddsmith.engine.rule import Phase, Rule
 from oddsmith.engine.sampler import KeyedSampler, generator
 from oddsmith.engine.state import Batch
 from oddsmith.engine.tally import admitted
@@ -71,7 +71,7 @@ class _Witness(KeyedSampler):
         if isinstance(die, Pick):
             text, face = die.table.label(int(die.index[row])), None
         else:
-            one = die if isinstance(die, Die) else die.die._compare(die.sign, die.threshold[row])
+            one = die if isinstance(die, Die) else _check_in(die, row)
             text, face = one.text, self._face_behind(one, result)
         if not text.startswith("0 of "):
             self.rolls.append(Event(self.round, label, text, face, result))
@@ -85,9 +85,13 @@ class _Witness(KeyedSampler):
         return int(self._random.choice(die.faces, p=odds / odds.sum()))
 
 
+def _check_in(check: Check, row: int) -> Die:
+    return COMPARISONS[check.sign](check.die, check.threshold[row].item())
+
+
 def _parts(state: Any, row: int, name: str = "") -> Iterator[tuple[str, Any]]:
     if isinstance(state, np.ndarray | np.generic):
-        yield name.strip() or "state", (state[..., row] if state.ndim else state).tolist()
+        yield name.strip() or "state", (state[..., row].squeeze() if state.ndim else state).tolist()
     elif state is not None:
         parts = state._asdict() if hasattr(state, "_asdict") else getattr(state, "__dict__", state)
         for key, part in parts.items() if isinstance(parts, dict) else enumerate(parts, 1):
@@ -131,5 +135,5 @@ def trace(grid: Grid, effort: Effort, until: str | None = None) -> Story:
     )
 
 
-def _meeting(rule: Any, seed: int, first: int, n: int, until: str) -> Array:
+def _meeting(rule: Rule, seed: int, first: int, n: int, until: str) -> Array:
     return admitted(outcomes_by_trial(rule, KeyedSampler(seed), first, n), until, n)

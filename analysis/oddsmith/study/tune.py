@@ -10,14 +10,15 @@ from oddsmith.dice import Die
 from oddsmith.engine.declared import spelling
 from oddsmith.engine.parallel import run_jobs
 from oddsmith.engine.rule import Rule
+from oddsmith.engine.rulebook import Book
 from oddsmith.engine.tally import Question
 from oddsmith.errors import BadInput, Impossible
 from oddsmith.study.answer import Answer, entries_read, frame, provenance
 from oddsmith.study.effort import Effort, Run, evaluate, exactly, number
 from oddsmith.study.grid import Cell, Grid, Values, described
-from oddsmith.study.house import changed_entries, house_text
+from oddsmith.study.house import house_text
 from oddsmith.study.run import or_refusal
-from oddsmith.study.setup import value_in
+from oddsmith.study.setup import Name, Setup, value_in
 from oddsmith.study.statistics import Figure
 
 # A target is reached within this share of its scale: 1 for a chance, else the target itself.
@@ -25,11 +26,30 @@ TOLERANCE = 0.02
 _FIRST_LOOK = 4_000
 _GROWTH = 4
 _LOSER_ALPHA = 0.001
+_ROUNDING = 1e-12
 
 
-def distance_from_book(grid: Grid, book: Rule, setting: Rule) -> float:
+def distance_from_book(grid: Grid, book: Rule | Book, setting: Rule) -> float:
     """How large a change is: the sum of each number's relative change; 1 for another choice."""
-    return sum(_gap(value_in(book, name), value_in(setting, name)) for name in grid.names.values())
+    gaps = (_gap(_standing(book, name), value_in(setting, name)) for name in grid.names.values())
+    return round(sum(gaps), 11)
+
+
+def unchanged(setup: Setup) -> Rule | Book:
+    """What changes are measured from: the rule, or its book if it is incomplete as it stands."""
+    try:
+        return setup.build()
+    except BadInput:
+        return setup.book
+
+
+def _standing(book: Rule | Book, name: Name) -> Any:
+    if isinstance(book, Rule):
+        return value_in(book, name)
+    if not name.in_book:
+        return name.slot.default
+    entry = book.entries(name.dotted.partition(".")[0]).get(name.dotted)
+    return entry and entry.value
 
 
 def _gap(old: Any, new: Any) -> float:
@@ -43,13 +63,11 @@ def _gap(old: Any, new: Any) -> float:
 
 def chosen_house(grid: Grid, cell: Cell) -> str | None:
     """The chosen setting as a house file, unless only the situation was varied."""
-    if not any(name.in_book for name in grid.names.values()) and not changed_entries(
-        cell.rule.book
-    ):
-        return None
     outside = [dotted for dotted, name in grid.names.items() if not name.in_book]
+    if len(outside) == len(grid.names):
+        return None
     remark = outside and f"Tuned together with the situation {described(cell.values, outside)}"
-    return house_text(cell.rule.book, f"Tuned: {described(cell.values)}", remark or "")
+    return house_text(cell.rule.book, f"Tuned: {described(cell.values, grid.names)}", remark or "")
 
 
 class _Miss(NamedTuple):
@@ -92,70 +110,101 @@ def tune(
 ) -> Answer:
     if not vary or not target:
         raise BadInput("tune needs --vary name=values and --target outcome=number, or --goals.")
-    base = situation.only_cell("To vary it, use --vary; to hold across a sweep, use a goals file.")
-    grid = Grid.of(base.setup, vary)
-    if twice := set(grid.names) & set(situation.names):
+    if situation.swept:
+        raise BadInput(
+            f"{situation.swept[0]}: give one value here. To vary it, use --vary; to hold across "
+            "a sweep, use a goals file."
+        )
+    varied = Grid.of(situation.base, vary)
+    if twice := set(varied.names) & set(situation.names):
         raise BadInput(f"{twice.pop()} is given twice: fix it or vary it, not both.")
+    grid = Grid(situation.base, situation.names | varied.names, situation.axes | varied.axes)
+    book = unchanged(situation.base.changed(next(situation.settings()), situation.names))
     question = Question(tuple(target), given)
     targets = [number(f"the target of {name}", value) for name, value in target.items()]
     left_out: list[str] = []
-    settings = _first_look(grid, base.rule, question, effort, left_out)
+    settings = [
+        _Setting(cell, distance_from_book(varied, book, cell.rule), run)
+        for cell, run in _first_look(grid, question, effort, left_out)
+    ]
     outcomes = list(settings[0].run.tally.histograms)
     if len(outcomes) < len(targets):
         raise BadInput("an outcome has two targets. Give it one.")
     for name, wanted in zip(outcomes, targets, strict=True):
         if name in settings[0].run.flags and not 0 <= wanted <= 1:
             raise BadInput(f"{name} is a chance, from 0 to 1. Write its target as 0.25 or 25%.")
-    ranked = _race(settings, targets, question, effort)
+    ranked, tied = _race(settings, targets, question, effort)
     best = ranked[0]
     if not best.run.method.is_exact:
         # The winner's own figure flatters it, since luck helped it win.
         fresh = replace(effort.aside("confirm", effort.trials), precision=effort.precision)
         best.run = evaluate(best.cell.rule, question, fresh)
     rows = [
-        {**base.values, **setting.cell.values, "outcome": name}
+        {**setting.cell.values, "outcome": name}
         | {"mean": figure.mean, "low": figure.low, "high": figure.high, "target": wanted}
         | provenance(setting.run.method, setting.cell.rule.book, given)
         for setting in ranked
         for (name, figure), wanted in zip(setting.run.figures().items(), targets, strict=True)
     ]
-    reached = all(
-        figure.low - TOLERANCE * scale <= wanted <= figure.high + TOLERANCE * scale
-        for figure, wanted, scale in best.against(targets, 0.05)
-    )
-    nearest = described(best.cell.values)
-    findings = [
-        f"The nearest setting is {nearest}."
-        if reached
-        else f"No setting reaches the target. The nearest is {nearest}: try other values."
+    missed = [
+        (name, wanted)
+        for name, wanted in zip(outcomes, targets, strict=True)
+        if not _reaches(best.run, name, wanted)
     ]
+    findings = [_verdict(described(best.cell.values, varied.names), missed, settings)]
+    if tied > 1:
+        within = "" if best.run.method.is_exact else ", within the noise"
+        findings.append(f"{tied} settings do equally well{within}. The smallest change is first.")
     if not best.run.method.is_exact:
         findings.append("Clear losers got fewer trials. The first row was confirmed on fresh dice.")
     return Answer(
         "tune",
         grid.base.rule.rule_name(),
         frame(rows),
-        names=(*situation.names, *grid.names),
-        swept=tuple(grid.names),
+        names=tuple(grid.names),
+        swept=tuple(varied.names),
         flags=frozenset(best.run.flags),
         given=given,
         findings=tuple(findings),
-        notes=(*situation.readings(), *grid.readings()),
+        notes=tuple(grid.readings()),
         left_out=tuple(left_out),
-        used=entries_read(base.rule.book, best.run.tally.reads, [*situation.names, *grid.names]),
+        used=entries_read(best.cell.rule.book, best.run.tally.reads, but=grid.names),
         measures=grid.base.rule.measures,
         seed=effort.seed,
-        passed=reached,
-        house_file=chosen_house(grid, best.cell),
+        passed=not missed,
+        house_file=chosen_house(varied, best.cell),
     )
 
 
+def _reaches(run: Run, outcome: str, target: float) -> bool:
+    if outcome in run.flags:
+        # 2.9% is not near 1%: close to never or always, the slack shrinks.
+        slack = min(TOLERANCE, max(min(target, 1 - target) / 10, TOLERANCE / 20))
+    else:
+        slack = TOLERANCE * (abs(target) or 1)
+    figure = run.figure(outcome)
+    return figure.low - slack - _ROUNDING <= target <= figure.high + slack + _ROUNDING
+
+
+def _verdict(nearest: str, missed: list[tuple[str, float]], settings: list[_Setting]) -> str:
+    if not missed:
+        return f"The nearest setting is {nearest}."
+    advice = "Try values in between, or vary another number."
+    for outcome, target in missed:
+        means = [setting.run.figure(outcome).mean for setting in settings]
+        if not min(means) <= target <= max(means):
+            side = "low" if target > max(means) else "high"
+            advice = f"In every setting {outcome} is too {side}: try a wider range."
+    return f"No setting reaches the target. The nearest is {nearest}. {advice}"
+
+
 def _first_look(
-    grid: Grid, book: Rule, question: Question, effort: Effort, left_out: list[str]
-) -> list[_Setting]:
+    grid: Grid, question: Question, effort: Effort, left_out: list[str]
+) -> list[tuple[Cell, Run]]:
     cells = grid.cells(left_out)
-    # If the first setting is too large to enumerate, the rest are not worth trying.
-    if effort.exact is None and not or_refusal(partial(_exactly, question, effort), cells[0].rule):
+    # If a corner of the grid is too large to enumerate, the rest are not worth trying.
+    probe = partial(or_refusal, partial(exactly, question=question, effort=effort))
+    if effort.exact is None and not (probe(cells[0].rule) and probe(cells[-1].rule)):
         effort = replace(effort, exact=False)
     # A condition may be rare, and a setting must not be lost for want of trials.
     trials = effort.trials if question.given else min(_FIRST_LOOK, effort.trials)
@@ -168,20 +217,16 @@ def _first_look(
         if isinstance(run, Impossible):
             grid.leave_out(cell.values, run, left_out)
         else:
-            settings.append(_Setting(cell, distance_from_book(grid, book, cell.rule), run))
+            settings.append((cell, run))
     if not settings:
         raise Impossible(f"every setting is refused. {left_out[0]}")
     return settings
 
 
-def _exactly(question: Question, effort: Effort, rule: Rule) -> Run | None:
-    return exactly(rule, question, effort)
-
-
 def _race(
     settings: list[_Setting], targets: list[float], question: Question, effort: Effort
-) -> list[_Setting]:
-    """The settings, nearest first. Trials go only to those that could still be the nearest."""
+) -> tuple[list[_Setting], int]:
+    """The settings, nearest first, and how many tie. Trials go only to those that could win."""
     misses = {id(setting): setting.miss(targets) for setting in settings}
     running, trials = settings, _FIRST_LOOK
     while True:
@@ -196,6 +241,7 @@ def _race(
             setting.run = run
             misses[id(setting)] = setting.miss(targets)
     tied = {id(setting) for setting in running}
-    return sorted(
+    ranked = sorted(
         settings, key=lambda s: (-1 if id(s) in tied else misses[id(s)].estimate, s.change)
     )
+    return ranked, len(tied)

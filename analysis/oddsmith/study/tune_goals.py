@@ -1,5 +1,6 @@
 """The settings that meet every goal of a goals file."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -11,7 +12,8 @@ from oddsmith.study.effort import Effort
 from oddsmith.study.goals import PASS, GoalSet, Trial, Verdict, judge
 from oddsmith.study.grid import Cell, Grid, Values, check_size, described
 from oddsmith.study.run import or_refusal
-from oddsmith.study.tune import chosen_house, distance_from_book
+from oddsmith.study.setup import Setup
+from oddsmith.study.tune import chosen_house, distance_from_book, unchanged
 
 _NEAREST_SHOWN = 10
 
@@ -46,17 +48,17 @@ class _Setting(NamedTuple):
 def tune_goals(goals: GoalSet, vary: Values, effort: Effort) -> Answer:
     if not vary:
         raise BadInput("tune needs --vary name=values, such as --vary fire.spreads_on=8..14.")
-    grid = Grid.of(goals.setups[0], vary)
-    if outside := [dotted for dotted, name in grid.names.items() if not name.in_book]:
-        outside = [n for n in outside if any(s.rule is not grid.base.rule for s in goals.setups)]
-    if outside:
+    grid = Grid.of(_completed(goals), vary)
+    outside = [dotted for dotted, name in grid.names.items() if not name.in_book]
+    if outside and any(setup.rule is not grid.base.rule for setup in goals.setups):
         raise BadInput(
             f"{listing(outside)}: these goals are about several rules, so vary entries of the "
             "rulebook, such as fire.spreads_on."
         )
     left_out: list[str] = []
-    check_size(len(grid) * len(goals.trials(left_out)))
-    cells, book, settings = grid.cells(left_out), grid.base.build(), []
+    cells, book, settings = grid.cells(left_out), unchanged(grid.base), []
+    with suppress(Impossible):
+        check_size(len(cells) * len(_under(goals, cells[0]).trials(left_out)))
     job = partial(or_refusal, partial(_judge_setting, goals, effort))
     for cell, judged in zip(cells, run_jobs(job, cells), strict=True):
         if isinstance(judged, Impossible):
@@ -67,8 +69,9 @@ def tune_goals(goals: GoalSet, vary: Values, effort: Effort) -> Answer:
         raise Impossible(f"every setting is refused. {left_out[0]}")
     settings = _confirmed(sorted(settings, key=lambda setting: setting.rank), goals, effort)
     best, meeting = settings[0], [setting for setting in settings if setting.meets_all]
+    meet = "meets" if len(meeting) == 1 else "meet"
     finding = (
-        f"{len(meeting)} of {len(settings)} settings meet every goal. The smallest change is"
+        f"{len(meeting)} of {len(settings)} settings {meet} every goal. The smallest change is"
         if meeting
         else "No setting meets every goal. The nearest is"
     )
@@ -85,18 +88,33 @@ def tune_goals(goals: GoalSet, vary: Values, effort: Effort) -> Answer:
         findings=(f"{finding} {described(best.cell.values)}.",),
         notes=tuple(grid.readings()),
         left_out=tuple(left_out),
-        used=entries_read(book.book, {r for run in runs for r in run.tally.reads}, grid.names),
+        used=entries_read(grid.base.book, {r for run in runs for r in run.tally.reads}, grid.names),
         seed=effort.seed,
         passed=bool(meeting),
         house_file=chosen_house(grid, best.cell),
     )
 
 
-def _judge_setting(goals: GoalSet, effort: Effort, cell: Cell) -> list[_Judged]:
+def _completed(goals: GoalSet) -> Setup:
+    """The first goal's rule, with that goal's values for any fields that have no default."""
+    setup = goals.setups[0]
+    first = Grid.of(setup, goals.goals[0].situation)
+    required = [name for name, field in setup.rule.model_fields.items() if field.is_required()]
+    given = next(first.settings())
+    return setup.changed({n: v for n, v in given.items() if n in required}, first.names)
+
+
+def _under(goals: GoalSet, cell: Cell) -> GoalSet:
+    """The goals under a setting. What a goal's own situation names still wins."""
+    varied = {name: value for name, value in cell.setup.situation.items() if name in cell.values}
     setups = [
-        replace(s, book=cell.setup.book, situation=cell.setup.situation) for s in goals.setups
+        replace(s, book=cell.setup.book, situation={**s.situation, **varied}) for s in goals.setups
     ]
-    judged = [_Judged(t, judge(effort, t)) for t in replace(goals, setups=setups).trials([])]
+    return replace(goals, setups=setups)
+
+
+def _judge_setting(goals: GoalSet, effort: Effort, cell: Cell) -> list[_Judged]:
+    judged = [_Judged(trial, judge(effort, trial)) for trial in _under(goals, cell).trials([])]
     return [
         max(
             (each for each in judged if each.trial.goal is goal),
@@ -132,4 +150,5 @@ def _row(cell: Cell, judged: _Judged) -> dict[str, Any]:
         **provenance(run.method, cell.rule.book),
         "goal": goal.name,
         "verdict": word,
+        **goal.columns,
     }

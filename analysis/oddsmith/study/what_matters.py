@@ -11,7 +11,7 @@ from oddsmith.engine.rulebook import Entry, Source
 from oddsmith.engine.tally import Question
 from oddsmith.errors import Impossible
 from oddsmith.study.answer import Answer, entries_read, frame, provenance
-from oddsmith.study.compare import Change, changes
+from oddsmith.study.compare import Change, changes_or_refusals
 from oddsmith.study.effort import Effort, evaluate, exactly
 from oddsmith.study.grid import Cell, Grid, as_typed
 from oddsmith.study.setup import leaves_of
@@ -19,6 +19,14 @@ from oddsmith.study.setup import leaves_of
 _SCOUTING_TRIALS = 20_000
 _SHARE_STEP = Fraction(1, 20)
 _ADVICE = "This looks at one situation at a time."
+_COLUMNS = {
+    "sensitivity": ("name", "value", "outcome", "difference", "low", "high"),
+    "readings": ("reading", "choice", "outcome", "before", "after", "difference", "low", "high"),
+}
+_NOTHING = {
+    "sensitivity": "This situation uses no number that can take a step.",
+    "readings": "No reading of the text bears on this situation.",
+}
 
 
 class _Variant(NamedTuple):
@@ -45,17 +53,16 @@ def sensitivity(
         for name, value, slot, source in numbers
         for variant in _variants(cell, name, value, source, _steps(value, slot))
     ]
-    flags: set[str] = set()
+    effects = _effects(cell, variants, question, effort)
     rows = [
         {"name": variant.name, "value": spelling(variant.value)}
         | {key: row[key] for key in ("outcome", "difference", "low", "high")}
-        | repeat
+        | provenance(change.after.method, cell.rule.book, question.given)
         | {"source": variant.source, "was": spelling(variant.was), "before": row["before"]}
-        for variant, row, repeat in _effects(cell, variants, question, effort, flags)
+        for variant, change in effects
+        for row in change.rows()
     ]
-    columns = ["name", "value", "outcome", "difference", "low", "high"]
-    nothing = "This situation uses no number that can take a step."
-    return _answer("sensitivity", grid, cell, rows, columns, flags, question, used, nothing)
+    return _answer("sensitivity", grid, cell, rows, effects, question, used)
 
 
 def readings(grid: Grid, question: Question, effort: Effort) -> Answer:
@@ -69,14 +76,15 @@ def readings(grid: Grid, question: Question, effort: Effort) -> Answer:
         for others in [[c for c in entry.slot.choices(None) if c != as_typed(entry.value)]]
         for variant in _variants(cell, entry.name, entry.value, entry.source, others)
     ]
-    flags: set[str] = set()
+    effects = _effects(cell, variants, question, effort)
     rows = [
-        {"reading": variant.name, "choice": variant.value} | row | repeat
-        for variant, row, repeat in _effects(cell, variants, question, effort, flags)
+        {"reading": variant.name, "choice": variant.value}
+        | row
+        | provenance(change.after.method, cell.rule.book, question.given)
+        for variant, change in effects
+        for row in change.rows()
     ]
-    columns = ["reading", "choice", "outcome", "before", "after", "difference", "low", "high"]
-    nothing = "No reading of the text bears on this situation."
-    return _answer("readings", grid, cell, rows, columns, flags, question, used, nothing)
+    return _answer("readings", grid, cell, rows, effects, question, used)
 
 
 def _scouted(cell: Cell, question: Question, effort: Effort) -> tuple[tuple[Entry, ...], Effort]:
@@ -93,11 +101,12 @@ def _steps(value: Any, slot: Slot) -> list[Any]:
     if value is None or slot.kind not in ("whole", "dice", "number"):
         return []
     if slot.kind == "dice" and len(value) > 1:
-        return [] if value.is_flag else [f"{value}-1", f"{value}+1"]
+        return [] if value.is_flag else [value - 1, value + 1]
     value, step = value.low if slot.kind == "dice" else value, 1
     if slot.kind == "number":
         step = type(value)(_SHARE_STEP if abs(value) <= 1 else abs(value) * _SHARE_STEP)
-    return [spelling(value - step), spelling(value + step)]
+    steps = [value - step, value + step]
+    return [round(each, 10) if isinstance(each, float) else spelling(each) for each in steps]
 
 
 def _variants(
@@ -113,15 +122,13 @@ def _variants(
 
 
 def _effects(
-    cell: Cell, variants: list[_Variant], question: Question, effort: Effort, flags: set[str]
-) -> Iterator[tuple[_Variant, dict[str, Any], dict[str, Any]]]:
-    found: list[Change] = []
-    if variants:
-        found = changes(cell.rule, [variant.rule for variant in variants], question, effort)
-    for variant, change in zip(variants, found, strict=True):
-        flags |= change.before.flags
-        repeat = provenance(change.after.method, cell.rule.book, question.given)
-        yield from ((variant, row, repeat) for row in change.rows())
+    cell: Cell, variants: list[_Variant], question: Question, effort: Effort
+) -> list[tuple[_Variant, Change]]:
+    rules = [variant.rule for variant in variants]
+    found = changes_or_refusals(cell.rule, rules, question, effort) if rules else []
+    return [
+        (v, change) for v, change in zip(variants, found, strict=True) if isinstance(change, Change)
+    ]
 
 
 def _answer(
@@ -129,21 +136,20 @@ def _answer(
     grid: Grid,
     cell: Cell,
     rows: list[dict[str, Any]],
-    columns: list[str],
-    flags: set[str],
+    effects: list[tuple[_Variant, Change]],
     question: Question,
     used: tuple[Entry, ...],
-    nothing: str,
 ) -> Answer:
     rows.sort(key=lambda row: -abs(row["difference"]))
     return Answer(
         kind,
         grid.base.rule.rule_name(),
-        frame([cell.values | row for row in rows], [*grid.names, *columns]),
+        frame([cell.values | row for row in rows], [*grid.names, *_COLUMNS[kind]]),
         names=tuple(grid.names),
-        flags=frozenset(flags),
+        flags=frozenset(flag for _, change in effects for flag in change.before.flags),
         given=question.given,
-        findings=() if rows else (nothing,),
+        counted=min(change.counted for _, change in effects) if question.given and rows else None,
+        findings=() if rows else (_NOTHING[kind],),
         notes=tuple(grid.readings()),
         used=used,
         measures=grid.base.rule.measures,
