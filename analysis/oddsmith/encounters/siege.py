@@ -223,7 +223,10 @@ class Siege(Rule):
         if never(assault.dice):
             return assault
         fighting = both(self.fight_fires and self.defenders > 0, assault.dice >= self.fight_from)
-        spread, dice = burn(roll, self.book, assault.dice, fighting)
+        spread, dice = burn(roll, self.book, assault.dice * ~fighting, False)
+        if not never(fighting):
+            more, more_dice = burn(roll.scope("fought"), self.book, assault.dice * fighting, True)
+            spread, dice = spread + more, dice + more_dice
         return assault._replace(
             points=(assault.points - spread).clip(0, None),
             dice=dice,
