@@ -1,0 +1,46 @@
+"""The balance report: one self-contained page, and Markdown with its charts and data."""
+
+import html
+from dataclasses import dataclass
+from pathlib import Path
+
+from oddsmith.errors import printable
+from oddsmith.files import PathLike
+from oddsmith.present.report.contents import contents_of, planned_files
+from oddsmith.present.report.folder import Folder
+from oddsmith.present.report.pages import MARKDOWN, PAGE, files_of
+from oddsmith.study.effort import Effort
+from oddsmith.study.house import Houses
+from oddsmith.study.study_file import Study
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    """Where a report was written, and the findings that it opens with."""
+
+    page: Path
+    markdown: Path
+    seed: int
+    findings: tuple[str, ...]
+
+    def __repr__(self) -> str:
+        return (
+            f"Wrote {printable(self.page)}, and {self.markdown.name} beside it (seed {self.seed})."
+        )
+
+    def _repr_html_(self) -> str:
+        items = "".join(f"<li>{html.escape(finding)}</li>" for finding in self.findings)
+        return (
+            f'<div class="tex2jax_ignore mathjax_ignore"><p>{html.escape(str(self))}</p>'
+            f"<ul>{items}</ul></div>"
+        )
+
+
+def write_report(study: PathLike | None, out: PathLike, house: Houses, effort: Effort) -> Report:
+    """Answer a study file, or else the standard study, into the folder `out`."""
+    plan, folder = Study.of(study, house), Folder(out)
+    folder.check([PAGE, MARKDOWN, *planned_files(plan)])
+    contents = contents_of(plan, effort)
+    folder.replace_with(files_of(contents))
+    findings = tuple(finding.text for finding in contents.findings)
+    return Report(folder.path / PAGE, folder.path / MARKDOWN, effort.seed, findings)

@@ -1,0 +1,93 @@
+"""The chapter that sets a house rule against the book."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from oddsmith.present.formats import as_csv
+from oddsmith.present.report.sections import Section, charted, tabled
+from oddsmith.present.tables import Block, sheet_of
+from oddsmith.study.answer import frame
+from oddsmith.study.effort import Effort
+from oddsmith.study.grid import as_typed, described
+from oddsmith.study.house_effects import Effect, amendments, effects
+from oddsmith.study.study_file import Study
+
+_CHARTED = 3
+AMENDED, EFFECTS = "house-entries", "house-effects"
+SLUGS = (AMENDED, EFFECTS, *(f"house-effect-{place + 1}" for place in range(_CHARTED)))
+_COLUMNS = ("outcome", "before", "after", "difference", "low", "high", "method", "trials", "seed")
+
+
+def house_sections(
+    study: Study, answered: Sequence[Section], others: Sequence[Section], effort: Effort
+) -> list[Section]:
+    """`answered` are the sections of the study's questions, in their order."""
+    amended = {amendment.now.name for amendment in amendments(study)}
+    pairs = zip(study.questions, answered, strict=True)
+    found = effects(study, [posed for posed, section in pairs if section.reads & amended], effort)
+    largest = [_drawn(*each) for each in zip(SLUGS[2:], found, strict=False)]
+    return [_ranked(found, len(answered)), _amended(study, [*answered, *others]), *largest]
+
+
+def _amended(study: Study, sections: Sequence[Section]) -> Section:
+    changed = amendments(study)
+    rows = [
+        [now.name, as_typed(was.value) if was else "new", as_typed(now.value)]
+        for now, was in changed
+    ]
+    read = frozenset().union(*(section.reads for section in sections))
+    unread = [now.name for now, _ in changed if now.name not in read]
+    remarks = [] if changed else ["It changes nothing: each of its values is the book's own."]
+    if unread:
+        remarks.append(
+            f"Nothing in this report uses {', '.join(unread)}. To see its effect, ask about a "
+            "situation that does, in a study file or with oddsmith compare."
+        )
+    blocks = (Block("", ["entry", "book", "house"], rows),) if rows else ()
+    return Section(
+        AMENDED, "What it changes in the rulebook", blocks=blocks, remarks=tuple(remarks)
+    )
+
+
+def _ranked(found: Sequence[Effect], questions: int) -> Section:
+    heading = "Its effects, the largest first"
+    if not found:
+        nothing = "The house rule moves no figure that this report's questions share with the book."
+        return Section(EFFECTS, heading, answer=nothing)
+    lines = [[f"{e.posed.name} ({_where(e)})", *_figures(e)] for e in found]
+    _, before, after, _ = lines[0]
+    rows = [
+        {"question": e.posed.name, "rule": e.answer.subject}
+        | {"situation": described(e.row, e.answer.names)}
+        | {column: e.row[column] for column in (*_COLUMNS, "house", "version")}
+        for e in found
+    ]
+    return Section(
+        EFFECTS,
+        heading,
+        f"It moves {len(found)} of the {questions} questions. Each row is the figure that moves "
+        "most in its question. Chances rank by their change in points, and other numbers by their "
+        "change as a share of the question's largest value.",
+        f"The largest effect of the house rule is on {found[0].answer.subject}: "
+        f"{_where(found[0])} goes from {before} to {after}.",
+        blocks=(Block("", ["question", "book", "house", "change"], lines),),
+        csv=as_csv(frame(rows)),
+    )
+
+
+def _where(effect: Effect) -> str:
+    swept = described(effect.row, effect.answer.swept)
+    return effect.row["outcome"] + f" at {swept}" * bool(swept)
+
+
+def _figures(effect: Effect) -> list[str]:
+    """Before, after and the difference, as a comparison's own table shows them."""
+    row: Mapping[str, object] = effect.row
+    alone = replace(effect.answer, rows=frame([row]), swept=())
+    return sheet_of(alone).blocks[0].rows[0][1:4]
+
+
+def _drawn(slug: str, effect: Effect) -> Section:
+    posed, answer = effect.posed, effect.answer
+    section = tabled(slug, f"Book and house: {posed.name}", posed.inquiry.description, answer)
+    return charted(section, answer, effect.row["outcome"])

@@ -1,0 +1,94 @@
+"""A report's contents as its files: the page, the Markdown, the charts and the data."""
+
+import base64
+import re
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from oddsmith.errors import printable
+from oddsmith.present.formats import html_table, markdown_table, markdown_text
+from oddsmith.present.report.contents import HOUSE_FILE, Contents
+from oddsmith.present.report.odds_sheet import cards_of
+from oddsmith.present.report.sections import Section
+from oddsmith.present.tables import Block
+
+PAGE, MARKDOWN = "index.html", "report.md"
+
+
+def files_of(contents: Contents) -> dict[str, bytes]:
+    values: dict[str, Any] = {"report": contents, "house_file": HOUSE_FILE}
+    if contents.is_sheet:
+        values["cards"] = cards_of(contents)
+    page = _html().get_template("sheet.html" if contents.is_sheet else "report.html")
+    texts = {
+        PAGE: page.render(values),
+        MARKDOWN: re.sub(r"\n{3,}", "\n\n", _markdown().get_template("report.md").render(values)),
+        HOUSE_FILE: contents.house_file,
+    }
+    sections = [section for chapter in contents.chapters for section in chapter.sections]
+    texts |= {section.data_file: section.csv for section in sections}
+    files = {name: text.encode() for name, text in texts.items() if text}
+    return files | {section.chart_file: section.chart for section in sections if section.chart}
+
+
+def _environment(**options: Any) -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("oddsmith.present.report"),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        **options,
+    )
+    environment.filters["paragraphs"] = _paragraphs
+    return environment
+
+
+def _html() -> jinja2.Environment:
+    environment = _environment(autoescape=True, finalize=_printable)
+    environment.filters |= {"table": _table, "embedded": _embedded, "breakable": _breakable}
+    return environment
+
+
+def _markdown() -> jinja2.Environment:
+    """Every value is escaped for Markdown, as autoescape does for HTML."""
+    environment = _environment(finalize=_escaped)
+    environment.filters |= {"table": lambda block: Markup(markdown_table(block)), "code": _code}
+    return environment
+
+
+def _printable(value: Any) -> Any:
+    return value if isinstance(value, Markup) else printable(value)
+
+
+def _escaped(value: Any) -> str:
+    if isinstance(value, Markup):
+        return str(value)
+    # A paragraph of its own may also begin like a quotation, a numbered list or a rule.
+    return re.sub(r"^(\d+(?=[.)]\s)|(?=[>=-]))", r"\1\\", markdown_text(str(value).strip()))
+
+
+def _code(text: str) -> Markup:
+    return Markup(f"    {printable(text)}")
+
+
+def _paragraphs(text: str) -> list[str]:
+    return [" ".join(part.split()) for part in re.split(r"\n\s*\n", text) if part.strip()]
+
+
+def _table(block: Block) -> Markup:
+    cells = [[printable(cell) for cell in row] for row in block.rows]
+    return _breakable(Markup(html_table(block._replace(rows=cells))))
+
+
+def _breakable(text: str) -> Markup:
+    """Long names may fold after an underscore, a dot or an equals sign, to fit a phone."""
+    escaped = Markup.escape(text if isinstance(text, Markup) else printable(text))
+    return Markup(re.sub(r"(?<=[a-z])([_.=])(?=[a-z])", r"\1<wbr>", escaped))
+
+
+def _embedded(section: Section) -> str:
+    assert section.chart
+    return "data:image/svg+xml;base64," + base64.b64encode(section.chart).decode()

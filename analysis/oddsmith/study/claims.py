@@ -1,0 +1,96 @@
+"""Claims: statements that goals put to the test, and what would overturn each verdict."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from oddsmith.engine.declared import nested
+from oddsmith.engine.rulebook import Book, Entry, Source
+from oddsmith.errors import Impossible
+from oddsmith.study.answer import Answer
+from oddsmith.study.effort import Effort
+from oddsmith.study.goals import FAIL, PASS, TOO_CLOSE, Goal, GoalSet, check
+from oddsmith.study.grid import as_typed
+from oddsmith.study.house import overridden
+from oddsmith.study.what_matters import _steps
+
+HOLDS, IN_PART, FAILS, UNCLEAR = "holds", "holds in part", "fails", "is too close to call"
+
+
+class NearGoal(Goal):
+    """A comparison that is met within `by` of the other situation, on either side."""
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        return -self.by, self.by
+
+
+class Alternative(NamedTuple):
+    """Another value of a reading or an assumed number, and the verdict under it."""
+
+    entry: Entry
+    value: Any
+    verdict: str
+    answer: Answer
+
+
+class Judgement(NamedTuple):
+    """`flips` change the verdict. It `rests_on` the assumed entries that move any figure."""
+
+    verdict: str
+    answer: Answer
+    flips: list[Alternative]
+    rests_on: list[Entry]
+
+
+@dataclass(frozen=True)
+class Claim:
+    name: str
+    description: str
+    chapter: str
+    goals: GoalSet
+
+    def tested(self, effort: Effort, book: Book | None = None) -> Answer:
+        """Exactly wherever that is feasible, so that noise does not decide a verdict."""
+        setups = [replace(setup, book=book or setup.book) for setup in self.goals.setups]
+        return check(replace(self.goals, setups=setups), replace(effort, exact=None))
+
+    def judged(self, effort: Effort) -> Judgement:
+        answer = self.tested(effort)
+        verdict = verdict_of(answer)
+        others = list(self._alternatives(answer, effort))
+        moving = {o.entry.name: o.entry for o in others if _differ(o.answer, answer)}
+        assumed = [entry for entry in moving.values() if entry.source is Source.ASSUMED]
+        return Judgement(verdict, answer, [o for o in others if o.verdict != verdict], assumed)
+
+    def _alternatives(self, answer: Answer, effort: Effort) -> Iterator[Alternative]:
+        book = self.goals.setups[0].book
+        for entry in answer.used:
+            for value in other_values(entry):
+                with suppress(Impossible):  # a step past a bound is no step
+                    other = self.tested(effort, overridden(book, nested({entry.name: value})))
+                    yield Alternative(entry, value, verdict_of(other), other)
+
+
+def other_values(entry: Entry) -> list[Any]:
+    """Each other choice of a reading or an assumption; of an assumed number, a step each way."""
+    if entry.source not in (Source.READING, Source.ASSUMED):
+        return []
+    choices = [choice for choice in entry.slot.choices(None) if choice != as_typed(entry.value)]
+    return choices or _steps(entry.value, entry.slot)
+
+
+def verdict_of(answer: Answer) -> str:
+    """A claim holds if all its goals are met, and in part if some are."""
+    met = [set(verdicts) for _, verdicts in answer.rows.groupby("goal")["verdict"]]
+    if all(verdicts == {PASS} for verdicts in met):
+        return HOLDS
+    if any(TOO_CLOSE in verdicts and FAIL not in verdicts for verdicts in met):
+        return UNCLEAR
+    return IN_PART if {PASS} in met else FAILS
+
+
+def _differ(one: Answer, other: Answer) -> bool:
+    means = [answer.rows["mean"].round(10).tolist() for answer in (one, other)]
+    return means[0] != means[1]

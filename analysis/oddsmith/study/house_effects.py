@@ -1,0 +1,70 @@
+"""What a house rule does to a study's questions, the largest effects first."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from oddsmith.engine.declared import spelling
+from oddsmith.engine.rulebook import Entry
+from oddsmith.errors import BadInput
+from oddsmith.study.answer import Answer
+from oddsmith.study.compare import compare
+from oddsmith.study.effort import Effort
+from oddsmith.study.grid import Grid
+from oddsmith.study.questions import Posed
+from oddsmith.study.study_file import Study
+
+
+class Amendment(NamedTuple):
+    """An entry that the house rule changes. `was` is None where it adds one."""
+
+    now: Entry
+    was: Entry | None
+
+
+class Effect(NamedTuple):
+    """A question by the book and by the house rule, and the row of it that moved most.
+
+    `size` is from 0 to 1: the change in a chance, or in a number as a share of its largest value.
+    """
+
+    size: float
+    posed: Posed
+    row: dict[str, Any]
+    answer: Answer
+
+
+def amendments(study: Study) -> list[Amendment]:
+    return [
+        Amendment(now, before.get(name))
+        for section in study.housed.changed
+        for before in [study.book.entries(section)]
+        for name, now in study.housed.entries(section).items()
+        if name not in before or spelling(before[name].value) != spelling(now.value)
+    ]
+
+
+def effects(study: Study, touched: Iterable[Posed], effort: Effort) -> list[Effect]:
+    """For the questions that read an amended entry. No other can have changed."""
+    found = []
+    for posed in touched:
+        try:
+            grid = Grid.of(replace(posed.grid.base, book=study.book), posed.inquiry.situation)
+            answer = compare(grid, (), study.houses, posed.question, posed.effort(effort))
+        except BadInput:
+            continue  # it asks about something that only the house rule has
+        if effect := _largest(posed, answer):
+            found.append(effect)
+    return sorted(found, key=lambda effect: -effect.size)
+
+
+def _largest(posed: Posed, answer: Answer) -> Effect | None:
+    rows = answer.rows
+    moved = rows[(rows["low"] > 0) | (rows["high"] < 0)]
+    if moved.empty:
+        return None
+    largest = rows[["before", "after"]].abs().max(axis=1).groupby(rows["outcome"]).max()
+    scale = moved["outcome"].map(lambda name: 1 if name in answer.flags else largest[name])
+    sizes = moved["difference"].abs() / scale
+    row: Any = moved.loc[[sizes.idxmax()]].to_dict("records")[0]
+    return Effect(float(sizes.max()), posed, row, answer)

@@ -1,0 +1,216 @@
+"""A study file: the questions, goals and claims that a report answers."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from pydantic import ValidationError, model_validator
+
+from oddsmith.engine.declared import Declared, Slot, conform, explained
+from oddsmith.engine.rulebook import Book
+from oddsmith.errors import BadInput, Impossible, find_name, plain_name, quoted
+from oddsmith.files import PathLike, read_toml
+from oddsmith.study.catalogue import rule_named_in_data
+from oddsmith.study.claims import Claim, NearGoal
+from oddsmith.study.goals import GoalSet
+from oddsmith.study.grid import Grid
+from oddsmith.study.house import House, Houses, as_houses, with_houses
+from oddsmith.study.questions import Inquiry, Posed
+from oddsmith.study.setup import Setup
+
+STANDARD = Path(__file__).with_name("standard.toml")
+MAX_PARTS = 200
+MAX_CELLS_A_QUESTION = 2_500
+_OTHER_SPELLINGS = {
+    "questions": "question",
+    "goals": "goal",
+    "claims": "claim",
+    "outcomes": "outcome",
+    "houses": "house",
+    "title": "name",
+}
+
+Model = TypeVar("Model", bound=Declared)
+
+
+class _Heading(Declared):
+    name: str = ""
+    description: str = ""
+    layout: Literal["report", "sheet"] = "report"
+    house: Any = ()
+    question: Any = ()
+    goal: Any = ()
+    claim: Any = ()
+
+    @model_validator(mode="after")
+    def _asks_something(self) -> "_Heading":
+        parts = sum(len(_listed(tables)) for tables in (self.question, self.goal, self.claim))
+        if not parts:
+            raise BadInput("holds no question. Start each with a line [[question]].")
+        if parts > MAX_PARTS:
+            raise BadInput(
+                f"{parts:,} questions, goals and claims is past the limit of {MAX_PARTS}. "
+                "Split the study, or ask several at once with a sweep."
+            )
+        if self.layout == "sheet" and (self.goal or self.claim):
+            raise BadInput("an odds sheet holds only questions. Move its goals and claims out.")
+        return self
+
+
+class _ClaimTable(Declared):
+    name: str
+    description: str = ""
+    chapter: str = "Claims"
+    goal: Any = ()
+
+
+@dataclass(frozen=True)
+class Study:
+    """`book` is the rulebook under the study's own house rules; `housed` adds the `houses`."""
+
+    path: PathLike | None
+    name: str
+    description: str
+    is_sheet: bool
+    houses: list[House]
+    book: Book
+    housed: Book
+    questions: list[Posed]
+    goals: GoalSet | None
+    claims: list[Claim]
+
+    @classmethod
+    def of(cls, path: PathLike | None, houses: Houses = None) -> "Study":
+        """A study file, or else the standard study, checked as far as it can be without play."""
+        file = STANDARD if path is None else Path(path).expanduser()
+        label, folder = "the standard study" if path is None else str(path), file.parent
+        content, houses = read_toml(path or file), as_houses(houses)
+        with naming(label):
+            heading = _parsed(_Heading, content)
+            book = with_houses(Book(), _paths(folder, heading.house, "house"))
+        housed = with_houses(book, houses)
+        reader = _Reader(label, folder, housed, may_refuse=bool(houses))
+        return cls(
+            path,
+            heading.name or file.stem,
+            heading.description,
+            heading.layout == "sheet",
+            houses,
+            book,
+            housed,
+            [reader.question(*each) for each in enumerate(_listed(heading.question), 1)],
+            reader.goals(heading.goal, label) if heading.goal else None,
+            [reader.claim(*each) for each in enumerate(_listed(heading.claim), 1)],
+        )
+
+
+@dataclass(frozen=True)
+class _Reader:
+    """With `may_refuse`, a situation that a house rule has ruled out is a result, not a fault."""
+
+    label: str
+    folder: Path
+    book: Book
+    may_refuse: bool
+
+    def question(self, place: int, table: Any) -> Posed:
+        where = self._where("question", place, table)
+        with naming(where):
+            inquiry = _parsed(Inquiry, table)
+            setup = Setup(rule_named_in_data(inquiry.rule, self.folder), self.book, {}, self.folder)
+            grid = Grid.of(setup, inquiry.situation)
+            against = _paths(self.folder, inquiry.against, "against")
+            after = replace(setup, book=with_houses(self.book, against))
+            cells = len(grid) * len(Grid.of(after, inquiry.change))
+            if cells > MAX_CELLS_A_QUESTION:
+                raise BadInput(
+                    f"{cells:,} cells is past the limit of {MAX_CELLS_A_QUESTION:,} for a question "
+                    "in a report. Sweep fewer values, or use oddsmith run."
+                )
+            try:
+                grid.cells([])
+            except Impossible:
+                if not self.may_refuse:
+                    raise
+        return Posed(where, inquiry, grid, against)
+
+    def goals(self, tables: Any, where: str, *, may_refuse: bool = False) -> GoalSet:
+        tables = _listed(tables)
+        try:
+            goals = GoalSet.of([_near_as_more(table) for table in tables], folder=self.folder)
+        except BadInput as error:
+            raise BadInput(f"{where}: {str(error).removeprefix('goals: ')}") from None
+        parsed = [
+            NearGoal.model_construct(**dict(goal)) if find_name("near", table) else goal
+            for goal, table in zip(goals.goals, tables, strict=True)
+        ]
+        goals = GoalSet(where, parsed, [replace(s, book=self.book) for s in goals.setups])
+        try:
+            goals.trials([])
+        except Impossible:
+            if not may_refuse:
+                raise
+        return goals
+
+    def claim(self, place: int, table: Any) -> Claim:
+        where = self._where("claim", place, table)
+        with naming(where):
+            claim = _parsed(_ClaimTable, table)
+            if not claim.goal:
+                raise BadInput("has no test. Start each with a line [[claim.goal]].")
+        goals = self.goals(claim.goal, where, may_refuse=self.may_refuse)
+        return Claim(claim.name, claim.description, claim.chapter, goals)
+
+    def _where(self, kind: str, place: int, table: Any) -> str:
+        pairs = table.items() if isinstance(table, Mapping) else ()
+        names = [value for key, value in pairs if _respelt(key) == "name"]
+        return f"{self.label}: {kind} {place}" + (f" ({quoted(names[0])})" if names else "")
+
+
+@contextmanager
+def naming(where: str) -> Iterator[None]:
+    """Say where in the study a fault lies."""
+    try:
+        yield
+    except BadInput as error:
+        raise type(error)(f"{where}: {error}") from None
+
+
+def _parsed(model: type[Model], table: Any) -> Model:
+    if not isinstance(table, Mapping):
+        raise BadInput(f"{quoted(table)} is not a table. Start it with a line in [[brackets]].")
+    respelt: dict[str, Any] = {}
+    for key, value in table.items():
+        name = _respelt(key)
+        if name in respelt and name not in ("question", "goal", "claim"):
+            raise BadInput(f"{name} is given twice. Give it once.")
+        respelt[name] = _listed(respelt[name]) + _listed(value) if name in respelt else value
+    try:
+        return model.model_validate(conform(Slot("group", model=model), respelt, None, ""))
+    except ValidationError as error:
+        raise explained(error) from None
+
+
+def _near_as_more(table: Any) -> Any:
+    """A goal with `near` is read as a comparison, and given its own bounds afterwards."""
+    if not isinstance(table, Mapping) or not (key := find_name("near", table)):
+        return table
+    if not find_name("by", table) or find_name("more_than", table):
+        raise BadInput("near takes a distance, such as by = 0.5, and no other bound.")
+    return {"more_than" if typed == key else typed: value for typed, value in table.items()}
+
+
+def _respelt(key: str) -> str:
+    return _OTHER_SPELLINGS.get(plain_name(key), plain_name(key))
+
+
+def _listed(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def _paths(folder: Path, typed: Any, key: str) -> tuple[str, ...]:
+    if not all(isinstance(path, str) for path in _listed(typed)):
+        raise BadInput(f'{key}: name a house file in quotes, as in {key} = "slow_fires.toml".')
+    return tuple((folder / Path(path).expanduser()).as_posix() for path in _listed(typed))
