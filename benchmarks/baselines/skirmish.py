@@ -22,7 +22,7 @@ OUTCOMES = (
     *("red_wins", "blue_wins", "draw", "rounds_fought"),
     *("red_hit_points", "blue_hit_points", "red_losses", "blue_losses"),
     *("red_grenade_damage", "blue_grenade_damage", "red_friendly_fire", "blue_friendly_fire"),
-    "watched_out",
+    "watched_is_out",
 )
 BLOCK = 1 << 15
 

@@ -189,7 +189,7 @@ def fight(red, blue, first=None, rounds=100, **readings):
         band.tally["losses"] = len(band.fighters) - len(band.standing())
         found.update({f"{band.name}_{name}": value for name, value in band.tally.items()})
         found.update({name: value for name, value in band.tally.items() if "sleep" in name})
-    found["watched_out"] = red.fighters[0].left == 0
+    found["watched_is_out"] = red.fighters[0].left == 0
     return found
 
 

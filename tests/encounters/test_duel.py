@@ -50,11 +50,19 @@ def test_equal_duellists_win_equally_often_and_exactly(conditions):
     assert found["red_wins"] + found["blue_wins"] + found["draw"] == approx(1)
 
 
-@pytest.mark.parametrize(("blue_hit_points", "red_left"), [(16, 15), (17, 14)])
-def test_a_blow_of_exactly_a_quarter_stuns(blue_hit_points, red_left):
-    situation = {"red.weapon": 4, "blue.weapon": 1, "red.thac0": 0, "blue.thac0": 0}
+@pytest.mark.parametrize(
+    ("share", "blow", "blue_hit_points", "red_left"),
+    [
+        *[("1/4", 4, 16, 15), ("1/4", 4, 17, 14)],
+        *[("1/4", 300, 1_200, 15), ("1/4", 300, 1_201, 14)],
+        *[("2/5", 100, 250, 15), ("2/5", 100, 251, 14)],
+    ],
+)
+def test_a_blow_of_exactly_the_share_stuns(share, blow, blue_hit_points, red_left):
+    house = SURE_HIT | {"duel.stun_share": share}
+    situation = {"red.weapon": blow, "blue.weapon": 1, "red.thac0": 0, "blue.thac0": 0}
     situation |= {"blue.hit_points": blue_hit_points, "first": "red", "rounds": 1}
-    assert exact(Duel, situation, SURE_HIT)["red_hit_points"] == approx(red_left)
+    assert exact(Duel, situation, house)["red_hit_points"] == approx(red_left)
 
 
 @pytest.mark.parametrize(("danger", "left"), [("uncertain", 15), ("risky", 11), ("dangerous", 0)])
@@ -106,7 +114,7 @@ def test_the_largest_blows_on_the_most_hit_points_do_not_overflow():
     house = {
         "attack.criticals": "double",
         "attack.critical_times": 10,
-        "duel.stun_share": "0.999",
+        "duel.stun_share": "0.99999",
     }
     found = exact(Duel, situation, house | SURE_HIT)
     assert (found["red_wins"], found["blue_hit_points"]) == approx((1, 0))

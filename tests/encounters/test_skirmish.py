@@ -110,7 +110,7 @@ def test_it_is_a_draw_as_soon_as_nobody_left_can_hurt_a_foe():
     red = roster({"name": "Page", "hit_points": 1, "weapon": 0}, {"ac": -10, "weapon": 0})
     situation = {"red": red, "blue": roster({"weapon": 1}), "rounds": 10_000}
     found = exact(Skirmish, situation, {"attack.natural_20": "plain"})
-    assert (found["draw"], found["red_losses"], found["watched_out"]) == approx((1, 1, 1))
+    assert (found["draw"], found["red_losses"], found["watched_is_out"]) == approx((1, 1, 1))
     assert found["rounds_fought"] == approx(10_000)
 
 
@@ -123,7 +123,7 @@ def test_strength_counts_only_where_the_thac0_is_looked_up(strength, thac0, chan
 
 def test_any_name_in_either_roster_can_be_watched():
     found = sampled(Skirmish, {"watch": "chief", "targeting": "in_order"}, trials=2_000)
-    assert found["watched_out"] > found["red_wins"]
+    assert found["watched_is_out"] > found["red_wins"]
     with pytest.raises(BadInput, match=r"watch.*Did you mean Chief"):
         staged(Skirmish, {"watch": "chef"})
 

@@ -5,6 +5,7 @@ A melee spends most of its time on these rows, and bytes are several times faste
 
 import math
 from collections.abc import Sequence
+from fractions import Fraction
 from functools import cache
 
 import numpy as np
@@ -16,7 +17,7 @@ from oddsmith.engine.roll import Array, Roll
 from oddsmith.engine.rule import Counts, Flags
 
 # Up to this many creatures, one plain die divides evenly among however many are standing.
-_MOST_FOR_ONE_DIE = 6
+_MOST_FOR_ONE_DIE = 4
 
 
 def blank_rows(creatures: int, trials: int, most: int) -> Array:
@@ -30,6 +31,14 @@ def narrowed(values: Counts, rows: Array) -> Array:
         return values
     largest = (1 << 8 * rows.itemsize) - 1
     return (values if values.max() <= largest else values.clip(0, largest)).astype(rows.dtype)
+
+
+def reaches_share(values: Array, rows: Array, share: Fraction) -> Array:
+    """Whether each value is at least a share, unrounded, of a row's. A row's 0 gives either."""
+    part, whole = share.as_integer_ratio()
+    if part == 1 and whole < 256:
+        return values > (rows - 1) // whole
+    return np.minimum(values, rows) * np.int32(whole) >= rows * np.int32(part)
 
 
 def only_on(marked: Array, values: Array) -> Array:
@@ -52,7 +61,7 @@ def random_one(roll: Roll, among: Array, label: str, where: Flags) -> Array:
     if len(among) > _MOST_FOR_ONE_DIE:
         return any_one(roll, among, label, where) & where
     die, flagged = _fair_die(len(among)), among.view(np.uint8)
-    face = roll(die, label, where).astype(np.uint8 if len(die) * len(among) < 200 else np.uint16)
+    face = roll(die, label, where).astype(np.uint8)
     place = (face * flagged.sum(axis=0, dtype=np.uint8) + (len(die) - 1)) // len(die)
     marked = np.empty_like(among)
     for row, is_flagged in zip(marked, flagged, strict=True):
@@ -64,4 +73,5 @@ def random_one(roll: Roll, among: Array, label: str, where: Flags) -> Array:
 
 @cache
 def _fair_die(creatures: int) -> Die:
-    return uniform(math.lcm(*range(1, creatures + 1)))
+    die = uniform(math.lcm(*range(1, creatures + 1)))
+    return die.named(f"{die}, shared among those standing")

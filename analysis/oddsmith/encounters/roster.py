@@ -1,6 +1,7 @@
 """Rosters: the tables of creatures that a designer keeps, and those that ship with Oddsmith."""
 
 import difflib
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -37,7 +38,9 @@ _FIELDS = {
     for field in Creature.model_fields
     for title in (heading(field), *_OTHER_HEADINGS.get(field, ()))
 }
-_EMPTY = ("", "-", "–", "—", "n/a")
+_EMPTY = ("", "-", "—", "n/a")
+# Dice notation knows other dates. These two would pass as a division and as a number of days.
+_DATE = re.compile(r"[0-9]{1,2}/[0-9]{1,2}|[345][0-9]{4}")
 
 
 @dataclass(frozen=True)
@@ -146,12 +149,24 @@ def _refuse_misspelling(field: str, header: list[str]) -> None:
     """An extra column is ignored, so a slip in a title would lose its values without a word."""
     for typed in header:
         title, wanted = heading(typed), heading(field)
-        alike = abs(len(title) - len(wanted)) < 2 and title not in _FIELDS
-        if alike and difflib.SequenceMatcher(None, title, wanted).ratio() > 0.8:
+        if title in _FIELDS or abs(len(title) - len(wanted)) > 1:
+            continue
+        swapped = len(title) > 3 and sorted(title) == sorted(wanted)
+        if swapped or difflib.SequenceMatcher(None, title, wanted).ratio() > 0.8:
             raise BadInput(
                 f"the column {quoted(typed)} looks like {field}. "
                 f"Call it {field} to use it, or something less alike to have it ignored."
             )
+
+
+def _value(field: str, cell: str) -> Any:
+    slot = slots(Creature)[field]
+    if slot.kind == "dice" and _DATE.fullmatch(cell):
+        raise BadInput(
+            f"{quoted(cell)} looks like a date, which a spreadsheet makes of a range such as 2-8. "
+            "Write 2d4 instead."
+        )
+    return conform(slot, cell, None, "")
 
 
 def _creature(cells: list[str], columns: dict[str, int], header: list[str], where: str) -> Creature:
@@ -164,7 +179,7 @@ def _creature(cells: list[str], columns: dict[str, int], header: list[str], wher
             given[field] = cells[place]
         elif cells[place].casefold() not in _EMPTY:
             with _at(where, column(field)):
-                given[field] = conform(slots(Creature)[field], cells[place], None, "")
+                given[field] = _value(field, cells[place])
     try:
         return Creature.model_validate(given)
     except ValidationError as error:

@@ -21,6 +21,10 @@ MAX_ROWS = 2_000
 MAX_COLUMNS = 200
 MAX_SHEETS = 50
 MAX_UNPACKED_BYTES = 10_000_000
+_MINUS_SIGNS = str.maketrans("−–", "--")
+# Three decimals are left alone: 1.000 and 1,000 may mean a thousand.
+_DECIMAL = re.compile(r"[-+]?[0-9]{1,9}([.,][0-9]{1,2}|([.,][0-9]{1,9})?[eE]\+?0?[0-9])")
+_SEPARATORS = ",;\t"
 _WORKBOOKS = (".xlsx", ".xlsm")
 _OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".numbers")
 # A header is the first row to name this many known columns.
@@ -51,8 +55,11 @@ def read_sheet(path: Path, known: Iterable[str]) -> Sheet:
         if len(filled := [quoted(tab) for tab, table in tabs.items() if table]) > 1:
             raise BadInput(f"{name}: the sheets {listing(filled)} each hold a table. Keep one.")
         return _checked(next(filter(None, tabs.values()), None), name)
-    text = read_text(path)
-    tables = filter(None, (_table(_csv_grid(text, mark), known) for mark in ",;\t"))
+    text = read_text(path).rstrip(_SEPARATORS + " \r\n")
+    if len(text.splitlines()) > MAX_ROWS:
+        raise _too_long(name)
+    grids = (_csv_grid(text, mark) for mark in _SEPARATORS if mark in text)
+    tables = filter(None, (_table(grid, known) for grid in grids))
     table = max(tables, key=lambda t: _known_in(t.header, known), default=None)
     if table is None and text.count('"') % 2:
         raise BadInput(f'{name}: a quotation mark (") is opened and never closed. Close it.')
@@ -74,8 +81,12 @@ def _checked(table: Sheet | None, name: str) -> Sheet:
             f"name, count, thac0, hit_points, ac, weapon (at most {MAX_COLUMNS} columns)."
         )
     if max(table.rows, default=0) > MAX_ROWS:
-        raise BadInput(f"{name}: longer than the limit of {MAX_ROWS:,} rows.")
+        raise _too_long(name)
     return table
+
+
+def _too_long(name: str) -> BadInput:
+    return BadInput(f"{name}: longer than the limit of {MAX_ROWS:,} rows.")
 
 
 def _table(grid: Grid, known: set[str]) -> Sheet | None:
@@ -94,18 +105,16 @@ def _csv_grid(text: str, separator: str) -> Grid:
     """The cells, if this separator can part them. A title makes the rows differ in length."""
     import pandas as pd
 
-    width = min(max(line.count(separator) for line in [*text.splitlines(), ""]) + 1, MAX_COLUMNS)
     try:
         frame = pd.read_csv(
             io.StringIO(text),
             sep=separator,
             header=None,
-            names=range(width),
-            dtype=str,
+            names=range(min(text.count(separator) + 1, MAX_COLUMNS)),
+            dtype=object,
             na_filter=False,
             skip_blank_lines=False,
             skipinitialspace=True,
-            engine="python",
         )
     except (pd.errors.ParserError, pd.errors.EmptyDataError):
         return []
@@ -133,15 +142,22 @@ def _workbook_grids(path: Path) -> Mapping[Any, Grid]:
         raise
     except Exception:  # a damaged workbook fails in the zip, XML or cell reader, each its own way
         raise BadInput(f"{name}: not a readable xlsx workbook. Save it again as .xlsx.") from None
-    return {tab: _grid(frame) for tab, frame in frames.items()}
+    # An empty cell comes as "", and a failed formula as NaN, which must not pass for empty.
+    return {tab: _grid(frame, missing="#ERROR") for tab, frame in frames.items()}
 
 
-def _grid(frame: pd.DataFrame) -> Grid:
+def _grid(frame: pd.DataFrame, missing: str = "") -> Grid:
     cells = frame.iloc[:, :MAX_COLUMNS].astype(object)
-    return [list(map(_text, row)) for row in cells.where(cells.notna(), "").to_numpy().tolist()]
+    return [
+        list(map(_text, row)) for row in cells.where(cells.notna(), missing).to_numpy().tolist()
+    ]
 
 
 def _text(cell: Any) -> str:
-    """A cell as it would be typed: 5.0 as 5, and every kind of space as one plain space."""
-    text = " ".join(unicodedata.normalize("NFC", str(cell)).split())
-    return re.sub(r"^([-+−]?\d+)[.,]00?$", r"\1", text)
+    """A cell as it would be typed: 5.0 as 5, and with plain spaces, digits and minus signs."""
+    if isinstance(cell, str) and not cell:
+        return ""
+    text = " ".join(unicodedata.normalize("NFKC", str(cell)).translate(_MINUS_SIGNS).split())
+    if _DECIMAL.fullmatch(text) and (number := float(text.replace(",", "."))).is_integer():
+        return str(int(number))
+    return text

@@ -1,21 +1,20 @@
 """One side of a fight: who they are, where they stand, and what has become of them."""
 
 from collections.abc import Sequence
-from fractions import Fraction
 from functools import cached_property
 from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
 from oddsmith.encounters.creature import Creature
-from oddsmith.encounters.ranks import blank_rows, narrowed, only_on, random_one
+from oddsmith.encounters.ranks import blank_rows, narrowed, only_on, random_one, reaches_share
 from oddsmith.engine.arrays import choose, count, first, least
 from oddsmith.engine.declared import Ratio
 from oddsmith.engine.roll import Array, Roll
 from oddsmith.engine.rule import Counts, Flags
 from oddsmith.engine.rulebook import Book, Section, Source, entry
-from oddsmith.errors import Impossible, printable
+from oddsmith.errors import printable
 from oddsmith.rules.attack import Blow
 from oddsmith.rules.fields import Share, about
 from oddsmith.rules.footing import Ground, Level, footing_penalty
@@ -30,18 +29,11 @@ Troop = dict[str, Any]
 _NONE = np.int32(0)
 
 
-def _in_thousandths(share: Fraction) -> Fraction:
-    """A blow times the share's denominator must not overflow."""
-    if share.denominator > 1_000:
-        raise Impossible(f"{float(share)} is too fine a share. Use three decimals at most.")
-    return share
-
-
 class DuelNumbers(Section, name="duel"):
     """Stuns and falls, in a duel and in every other fight."""
 
     stun: bool = entry(True, "Whether a heavy blow costs its victim an attack.", Source.COMPANION)
-    stun_share: Annotated[Ratio, Field(gt=0, le=1), AfterValidator(_in_thousandths)] = entry(
+    stun_share: Annotated[Ratio, Field(gt=0, le=1)] = entry(
         0.25, "A blow stuns if it takes this share of the hit points left.", Source.COMPANION
     )
     fall_costs: dict[Level, Share] = entry(
@@ -208,20 +200,19 @@ class Side:
 
     def wound_one(self, troop: Troop, target: Array, damage: Counts, toll: str = "") -> None:
         """As `wound`, for the marked creature. Where none is marked, the damage must be 0."""
-        damage = narrowed(damage, troop["hit_points"])
-        self.wound(troop, only_on(target, damage) if len(self) > 1 else damage, toll)
+        self.wound(troop, only_on(target, narrowed(damage, troop["hit_points"])), toll)
 
     def take_blow(self, troop: Troop, target: Array, damage: Counts) -> Array:
-        """Wound the target. The flags mark who is stunned by it, or is out."""
+        """As `wound_one`, for a blow. The flags mark who is stunned by it, if still standing."""
         numbers, hit_points = self.book[DuelNumbers], troop["hit_points"]
+        damage = narrowed(damage, hit_points)
+        blow = only_on(target, damage) if len(self) > 1 else damage
         if numbers.stun:
-            part, whole = numbers.stun_share.as_integer_ratio()
-            stuns_up_to = damage * whole if part == 1 else damage * whole // part
-            stunned = (hit_points <= narrowed(stuns_up_to, hit_points)) & target
+            stunned = reaches_share(blow, hit_points, numbers.stun_share)
             troop["stunned"] |= stunned
         else:
             stunned = np.zeros_like(target)
-        self.wound_one(troop, target, damage)
+        self.wound(troop, blow)
         return stunned
 
     def fall(self, troop: Troop, falling: Array) -> None:

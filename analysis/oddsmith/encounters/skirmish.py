@@ -50,7 +50,7 @@ class Skirmish(Contest, Rule):
     watch: str | None = about(None, "A name in either roster; if left out, red's first.")
 
     sections = (SkirmishNumbers, DuelNumbers)
-    measures: ClassVar = measures() | {"watched_out": "Someone of the watched name is out."}
+    measures: ClassVar = measures() | {"watched_is_out": "Someone of the watched name is out."}
 
     @model_validator(mode="after")
     def _rosters_fit_the_rulebook(self) -> Self:
@@ -74,4 +74,4 @@ class Skirmish(Contest, Rule):
             if places := [p for p, creature in enumerate(side.creatures) if creature.name == name]:
                 break
         out = count(fight[side.name]["hit_points"][places] == 0) > 0
-        return self.melee.outcomes(fight, rounds) | {"watched_out": out}
+        return self.melee.outcomes(fight, rounds) | {"watched_is_out": out}

@@ -1,7 +1,7 @@
 """One creature's turn, the same in a duel and in a melee of any size."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -37,9 +37,9 @@ class Turn:
         if self.side.balance:
             yield self._keep_footing
         if self.creature.poison:
-            yield from (self._swing, self._cut, self._dose_foe)
-            if not self._is_assassin:
-                yield self._dose_self
+            yield self._swing
+            after = (self._cut, self._dose_foe, *[self._dose_self] * (not self._is_assassin))
+            yield from (partial(self._while_coated, phase) for phase in after)
         else:
             yield self._attack
         if self.foe.balance:
@@ -110,8 +110,15 @@ class Turn:
             fight["reeling"] = stunned
         return fight
 
+    def _is_worn_off(self, fight: Fight, roll: Roll) -> bool:
+        """Whether the coat is gone in every trial, so that the attack is a plain one."""
+        clock = self._clock(fight, roll)
+        return not (np.ndim(clock.played) or coat_lasts(self.book, clock.played - self._can_lag))
+
     def _swing(self, fight: Fight, roll: Roll) -> Fight:
         """The attack die of a poisoned blade, whose natural roll may cut its wielder."""
+        if self._is_worn_off(fight, roll):
+            return self._attack(fight, roll)
         roll, troop = roll.scope(self.name), fight[self.side.name]
         target, able, thac0, sure = self._aim(fight, roll)
         short_by = thac0 - of_marked(self.foe.armour, target)
@@ -121,12 +128,15 @@ class Turn:
         fight["times"] = with_critical(self.book, hit.astype(np.int32), natural, short_by)
         fight["sure"] = None if sure is None else sure.damage
         fight["target"] = target & (hit if sure is None else hit | sure.hit)
-        fight["coated"] = both(coated, fight["target"].any(axis=0))
+        fight["coated"] = fight["target"].any(axis=0) & coated
         if not self._is_assassin:
-            fight["nicked"] = both(coated, nicks(self.book, natural))
+            fight["nicked"] = nicks(self.book, natural) & coated
         if spent_by_hit(self.book):
             wiped |= fight["coated"]
         return fight
+
+    def _while_coated(self, phase: Phase, fight: Fight, roll: Roll) -> Fight:
+        return fight if self._is_worn_off(fight, roll) else phase(fight, roll)
 
     def _cut(self, fight: Fight, roll: Roll) -> Fight:
         times, sure = fight.pop("times"), fight.pop("sure")
@@ -134,17 +144,14 @@ class Turn:
         return self._land(fight, roll, fight["target"], damage if sure is None else damage + sure)
 
     def _dose_foe(self, fight: Fight, roll: Roll) -> Fight:
-        dosed = both(fight.pop("target"), fight.pop("coated"))
+        dosed = fight.pop("target") & fight.pop("coated")
         return self._dose(fight, roll.scope(f"{self.name}'s victim"), self.foe, dosed)
 
     def _dose_self(self, fight: Fight, roll: Roll) -> Fight:
-        nicked = fight.pop("nicked")
-        dosed = self.side.only(self.place, nicked) if np.ndim(nicked) else nicked
+        dosed = self.side.only(self.place, fight.pop("nicked"))
         return self._dose(fight, roll.scope(f"{self.name}, nicked"), self.side, dosed)
 
-    def _dose(self, fight: Fight, roll: Roll, side: Side, dosed: Flags) -> Fight:
-        if np.ndim(dosed) == 0:  # the coat has worn off in every trial
-            return fight
+    def _dose(self, fight: Fight, roll: Roll, side: Side, dosed: Array) -> Fight:
         assert self.creature.poison
         troop = fight[side.name]
         dosed = dosed & (troop["hit_points"] > 0)
