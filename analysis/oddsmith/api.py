@@ -26,7 +26,7 @@ from oddsmith.study import run as running
 from oddsmith.study import trace as tracing
 from oddsmith.study import tune as tuning
 from oddsmith.study.answer import Answer
-from oddsmith.study.catalogue import find_rule, names_a_file
+from oddsmith.study.catalogue import find_rule, load_rule_file, names_a_file
 from oddsmith.study.effort import Effort, whole_number
 from oddsmith.study.grid import Grid, Values
 from oddsmith.study.house import Houses, rulebook_text, with_houses
@@ -61,7 +61,7 @@ class _Asked(NamedTuple):
 def load_rules(rules: Sequence[RuleLike]) -> None:
     """Make a designer's own rules known, so that goals, studies and house files may name them."""
     for rule in rules if isinstance(rules, list | tuple) else [rules]:
-        Setup.of(rule)  # type: ignore[arg-type]
+        (load_rule_file if str(rule).lower().endswith(".py") else Setup.of)(rule)  # type: ignore[arg-type]
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 _LONGEST_QUOTE = 60
 _MOST_LISTED = 24
+_HARMLESS = "\u00a0\u2009\u202f\u3000\u200c\u200d"  # other spaces, and joiners of letters
 _SEPARATORS = re.compile(r"[\s_\-–]+")
 
 
@@ -36,7 +37,7 @@ def plain_name(name: object) -> str:
 
 def printable(text: object) -> str:
     """Text with control characters spelt out, so that it cannot steer a terminal."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(text))
+    return "".join(c if c.isprintable() or c in _HARMLESS else repr(c)[1:-1] for c in str(text))
 
 
 def quoted(value: object) -> str:

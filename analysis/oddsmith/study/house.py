@@ -10,7 +10,7 @@ from oddsmith.engine.declared import nested, spelling
 from oddsmith.engine.rule import Rule
 from oddsmith.engine.rulebook import SECTIONS, Book, Entry, Source, find_section
 from oddsmith.errors import BadInput, find_name, plain_name, printable, quoted
-from oddsmith.files import FORMAT, PathLike, read_toml
+from oddsmith.files import FORMAT, PathLike, read_text, read_toml
 from oddsmith.study.catalogue import built_in_rules, sections_of
 
 House = PathLike | Mapping[str, Any]
@@ -30,6 +30,8 @@ def with_houses(book: Book, houses: Houses) -> Book:
         if not isinstance(house, Mapping | str | os.PathLike):
             raise BadInput(f"house: {quoted(house)} is not a house rule. Give a file or a dict.")
         content = house if isinstance(house, Mapping) else read_toml(house)
+        if not content and not isinstance(house, Mapping) and not read_text(house).strip():
+            raise BadInput(f"{house}: is empty. `oddsmith rulebook` prints entries to start from.")
         label = "given in Python" if isinstance(house, Mapping) else str(house)
         overrides = {k: v for k, v in content.items() if plain_name(k) not in _LABELS}
         try:

@@ -59,31 +59,31 @@ def proportion(seen: float, n: float, alpha: float = ALPHA) -> tuple[float, floa
 
 def paired_difference(pairing: Pairing, outcome: str, alpha: float = ALPHA) -> Figure:
     """After less before, on the same dice."""
+    sides = pairing.before.histograms[outcome], pairing.after.histograms[outcome]
+    before, after = (figure(side, exact=False, alpha=alpha) for side in sides)
+    # Where few trials differ, those seen say little of how far the others could.
+    step = 1 if sides[0].is_flag else 2 * max(before.sd, after.sd)
+    unseen = step * -math.log(alpha) / min(pairing.before.weight, pairing.after.weight)
     if outcome in pairing.overlap:
-        return _conditional_difference(pairing, outcome, alpha)
+        mean, low, high, sd = _subtracted(
+            after, before, _covariance(pairing, outcome, before, after)
+        )
+        return Figure(mean, low - unseen, high + unseen, sd)
     values, weights, is_fixed = pairing.differences.histograms[outcome]
     # Gains and losses each get an interval that holds when they are rare.
     gains = figure(Histogram(np.maximum(values, 0), weights, is_fixed), exact=False, alpha=alpha)
     losses = figure(
         Histogram(np.maximum(-values, 0)[::-1], weights[::-1], is_fixed), exact=False, alpha=alpha
     )
-    covariance = -gains.mean * losses.mean
-    return _subtracted(gains, losses, covariance)
+    mean, low, high, sd = _subtracted(gains, losses, -gains.mean * losses.mean)
+    return Figure(mean, min(low, mean - unseen), max(high, mean + unseen), sd)
 
 
-def _conditional_difference(pairing: Pairing, outcome: str, alpha: float) -> Figure:
-    before, after = (
-        figure(tally.histograms[outcome], exact=False, alpha=alpha)
-        for tally in (pairing.before, pairing.after)
-    )
+def _covariance(pairing: Pairing, outcome: str, before: Figure, after: Figure) -> float:
+    """Under a `given`, from the trials that both sides count."""
     n, befores, afters, products = pairing.overlap[outcome].tolist()
     centred = products - before.mean * afters - after.mean * befores + n * before.mean * after.mean
-    covariance = centred / math.sqrt(pairing.before.weight * pairing.after.weight)
-    mean, low, high, sd = _subtracted(after, before, covariance)
-    # Where few trials differ, the correlation is near 1 and hides how many more could have.
-    step = 1 if pairing.before.histograms[outcome].is_flag else 2 * max(before.sd, after.sd)
-    unseen = step * -math.log(alpha) / min(pairing.before.weight, pairing.after.weight)
-    return Figure(mean, low - unseen, high + unseen, sd)
+    return centred / math.sqrt(pairing.before.weight * pairing.after.weight)
 
 
 def _subtracted(first: Figure, second: Figure, covariance: float) -> Figure:

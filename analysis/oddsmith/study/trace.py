@@ -91,7 +91,8 @@ def _check_in(check: Check, row: int) -> Die:
 
 def _parts(state: Any, row: int, name: str = "") -> Iterator[tuple[str, Any]]:
     if isinstance(state, np.ndarray | np.generic):
-        yield name.strip() or "state", (state[..., row].squeeze() if state.ndim else state).tolist()
+        value = state.take(row, -1).squeeze() if state.ndim else state
+        yield name.strip() or "state", value.tolist()
     elif state is not None:
         parts = state._asdict() if hasattr(state, "_asdict") else getattr(state, "__dict__", state)
         for key, part in parts.items() if isinstance(parts, dict) else enumerate(parts, 1):
