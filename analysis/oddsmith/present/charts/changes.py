@@ -1,5 +1,6 @@
 """What a change does: before and after, the other readings, and the tornado."""
 
+from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
 from operator import itemgetter
@@ -147,14 +148,18 @@ def tornado_chart(answer: Answer, rows: list[Row], measure: Measure) -> Chart:
     rows = sorted((r for r in rows if r["outcome"] == measure.name), key=_size, reverse=True)
     most = rows[0]
     title = (
-        f"{as_typed(most['name'])} matters most: from {spoken(most['was'])} to "
+        f"The number that matters most is {as_typed(most['name'])}: from {spoken(most['was'])} to "
         f"{spoken(most['value'])}, it {_effect(answer, most, measure)}"
         if is_clear(most)
         else f"One step in any number {_no_effect(rows)} to {measure.phrase}"
     )
     every = {row["name"]: row for row in rows}
     names = list({row["name"]: 0 for row in rows if is_clear(row)} or every)[:MOST_NUMBERS]
-    rows = [row for row in rows if row["name"] in names]
+    rows = [
+        row for row in rows if row["name"] in names and (row["difference"] or not is_clear(most))
+    ]
+    # Two steps that push the same way each take half the row.
+    ways = Counter((row["name"], row["difference"] < 0) for row in rows)
 
     def draw(ax: Axes) -> None:
         key = {}
@@ -163,13 +168,14 @@ def tornado_chart(answer: Answer, rows: list[Row], measure: Measure) -> Chart:
             (True, style.BLUE, "a step up"),
         ):
             if steps := [row for row in rows if _is_a_step_up(row) == up]:
+                split = np.array([ways[r["name"], r["difference"] < 0] > 1 for r in steps])
                 key[words] = marks.bars(
                     ax,
                     Figures.of(steps, "difference"),
                     [measure.mean(row, "difference") for row in steps],
                     colour,
-                    places=np.array([names.index(r["name"]) for r in steps]) + (up - 0.5) * 0.4,
-                    thickness=0.4,
+                    places=[names.index(r["name"]) for r in steps] + split * (up - 0.5) * 0.4,
+                    thickness=0.7 - 0.3 * split,
                 )
         style.key_above(ax, list(key.values()), list(key))
         labels = [f"{as_typed(name)} = {spoken(every[name]['was'])}" for name in names]
@@ -183,7 +189,7 @@ def tornado_chart(answer: Answer, rows: list[Row], measure: Measure) -> Chart:
         "Changes are in percentage points." * measure.is_flag,
         f"Left out, as doing less or nothing: {rest} number{'s' * (rest > 1)}." * bool(rest),
     ]
-    height = marks.height_for(len(names), 0.42) + 0.35
+    height = marks.height_for(len(names), 0.36) + 0.35
     return Chart(title, draw, height, " ".join(filter(None, notes)))
 
 

@@ -182,8 +182,8 @@ def _several(spreads: list[_Spread], measure: Measure) -> Chart:
             marks.line(top, bins.middles, spread.figures(bins.chances(spread)), **look)
             tail = spread.figures(spread.at_least(bins.starts))
             curves.append(marks.line(bottom, bins.starts, tail, **look))
-        marks.finish_lines(top, bins.starts, "", "chance of this value", percent=True)
-        marks.finish_lines(bottom, bins.starts, "", "chance of at least this", percent=True)
+        marks.finish_lines(top, bins.starts, "", "chance of this", percent=True)
+        marks.finish_lines(bottom, bins.starts, "", "at least this", percent=True)
         _value_axis(bottom, bins, measure)
         top.sharex(bottom)
         top.tick_params(labelbottom=False)
@@ -208,7 +208,7 @@ def _at_least_map(title: str, spreads: list[_Spread], measure: Measure) -> Chart
             spread = spreads[at[0]]
             return _CHANCE.number(grid[at], float(spread.figures(grid[at]).high - grid[at]))
 
-        heat.paint(ax, grid, shades, text_at)
+        heat.paint(ax, grid, shades, text_at, lambda at: _CHANCE.rough(grid[at]))
         style.name_rows(ax, [spread.name for spread in spreads], 0.35)
         heat.name_columns(ax, [spoken(float(start)) for start in bins.starts])
         style.label(ax, "x", measure.explained(spoken(measure.name)))

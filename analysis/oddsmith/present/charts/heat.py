@@ -18,6 +18,7 @@ from oddsmith.present.charts.words import Measure, Row, setting, spoken, wrapped
 MOST_PANELS = 12
 _MOST_FIGURES = 500
 _HEAD = 0.42
+_SMALLEST = 5.0
 
 
 def heat_chart(
@@ -38,13 +39,19 @@ def heat_chart(
     signed = key == "difference"
     shades = shading([row[key] for row in rows], signed=signed)
 
+    def paint_cells(ax: Axes, grid: np.ndarray, found: dict[Any, Row]) -> None:
+        def rough(at: Any) -> str:
+            is_whole = found[at]["low"] == found[at]["high"] == round(grid[at])
+            return (measure.number if is_whole else measure.rough)(grid[at], signed=signed)
+
+        paint(ax, grid, shades, lambda at: measure.mean(found[at], key), rough)
+
     def draw(ax: Axes) -> None:
         panels = style.panels(ax, lines, columns, head=_HEAD) if by_panel else [ax]
         for spare in panels[len(shown) :]:
             spare.remove()
         for place, (panel, (name, cells)) in enumerate(zip(panels, shown, strict=False)):
-            grid, found = _grid(cells, key, (down, values[down]), (across, values[across]))
-            paint(panel, grid, shades, lambda at, found=found: measure.mean(found[at], key))  # type: ignore[misc]
+            paint_cells(panel, *_grid(cells, key, (down, values[down]), (across, values[across])))
             panel.set(xticks=[], yticks=[])
             if by_panel:
                 heading = wrapped(name, style.inches(panel)[0] * 0.8, style.SMALL, 2)
@@ -102,37 +109,32 @@ def shading(values: Sequence[float], *, signed: bool = False) -> ScalarMappable:
 
 
 def ink_on(shades: ScalarMappable, value: float) -> str:
-    red, green, blue, _ = shades.cmap(shades.norm(value))
+    red, green, blue, _ = shades.to_rgba(np.array([value]))[0]
     return "white" if 0.299 * red + 0.587 * green + 0.114 * blue < 0.52 else style.INK
 
 
 def paint(
-    ax: Axes, grid: np.ndarray, shades: ScalarMappable, text_at: Callable[[Any], str]
+    ax: Axes, grid: np.ndarray, shades: ScalarMappable, *wordings: Callable[[Any], str]
 ) -> None:
-    """The cells, each with its figure where that fits."""
-    ax.imshow(grid, shades.cmap, shades.norm, aspect="auto", interpolation="none")
+    """The cells, each with its figure in the first wording that fits, if any does."""
+    norm: Any = shades.norm
+    ax.imshow(grid, shades.cmap, norm, aspect="auto", interpolation="none")
     if np.isnan(grid).any():
         ax.patch.set(hatch="////", edgecolor=style.PALE)
     ax.spines[:].set_visible(False)
     ax.tick_params(labelsize=style.TEXT, length=0)
-    if grid.size > _MOST_FIGURES:
-        return
-    texts = {at: text_at(at) for at in map(tuple, np.argwhere(~np.isnan(grid)))}
     width, height = style.inches(ax)
-    widths = sorted(len(text) + 0.5 * text.count("%") for text in texts.values())
-    letters = width * 0.85 * 72 / grid.shape[1] / 0.6
-    points = min(style.SMALL, letters / widths[len(widths) * 3 // 4], height * 60 / grid.shape[0])
-    for (row, column), text in texts.items() if points >= 5.5 else ():
-        ax.text(
-            column,
-            row,
-            text,
-            ha="center",
-            va="center",
-            fontsize=min(points, letters / len(text)),
-            color=ink_on(shades, grid[row, column]),
-            in_layout=False,
-        )
+    for wording in wordings if grid.size <= _MOST_FIGURES else ():
+        texts = {at: wording(at) for at in map(tuple, np.argwhere(~np.isnan(grid)))}
+        letters = max(len(text) + 0.5 * text.count("%") for text in texts.values())
+        points = min(style.SMALL, width * 88 / grid.shape[1] / letters, height * 60 / len(grid))
+        if points >= (_SMALLEST if wording is wordings[-1] else _SMALLEST + 2):
+            for (row, column), text in texts.items():
+                ink = ink_on(shades, grid[row, column])
+                ax.text(
+                    column, row, text, ha="center", va="center", size=points, c=ink, in_layout=False
+                )
+            return
 
 
 def name_columns(ax: Axes, names: Sequence[str]) -> None:
@@ -157,6 +159,6 @@ def shade_key(
     strip = ax.inset_axes((1 + 0.12 / width, (1 - tall) / 2, 0.14 / width, tall))
     ticks = MaxNLocator(5, steps=[1, 2, 5, 10])
     key = ax.figure.colorbar(shades, strip, ticks=ticks, format=style.ticks_as(percent, signed))
-    key.outline.set_visible(False)  # type: ignore[operator]
+    key.outline.set_visible(False)
     strip.tick_params(labelsize=style.SMALL, color=style.MUTED)
     style.label(strip, "y", text)

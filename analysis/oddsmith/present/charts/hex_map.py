@@ -41,8 +41,8 @@ def hex_chart(rule: Grenade, rows: list[Row]) -> Chart:
         if side == "thrower" or has_friends
     ]
     title = sentence(
-        f"{spoken(rule.kind)} lands on target {_CHANCE.mean(found['on_target'])} of the time. A throw "
-        f"does {_DAMAGE.mean(found['foe_damage'])} damage to foes, {' and '.join(harms)}"
+        f"{spoken(rule.kind)} lands on target {_CHANCE.mean(found['on_target'])} of the time. "
+        f"A throw does {_DAMAGE.mean(found['foe_damage'])} damage to foes, {' and '.join(harms)}"
     )
     places = sorted({*odds, *(place for place, _ in crowds)})
     centres = np.array([centre_of(place) for place in places])

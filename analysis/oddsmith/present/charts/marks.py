@@ -48,7 +48,7 @@ def bars(
     colour: str | Sequence[str] = style.BLUE,
     *,
     places: Any = None,
-    thickness: float = 0.68,
+    thickness: Any = 0.68,
 ) -> BarContainer:
     """Level bars from the top down, each with its figure at its end where there is room."""
     mean, low, high = figures
@@ -57,7 +57,7 @@ def bars(
     if figures.is_sampled:
         errors = np.maximum([mean - low, high - mean], 0)
         ax.errorbar(mean, places, xerr=errors, fmt="none", color=style.INK, lw=1, capsize=2.5)
-    if style.inches(ax)[1] * 72 * thickness / (np.ptp(places) + 1) >= style.SMALL * 0.7:
+    if style.inches(ax)[1] * 72 * np.min(thickness) / (np.ptp(places) + 1) >= style.SMALL * 0.7:
         for place, text, value, *ends in zip(places, texts, mean, low, high, strict=True):
             write_beside(ax, text, ends[bool(value >= 0)], place, leftwards=value < 0)
     return drawn
@@ -82,7 +82,7 @@ def finish_bars(ax: Axes, text: str, *, percent: bool, signed: bool = False) -> 
     """The axis under bars: from zero, with room for the figures at their ends."""
     least, most = min(ax.dataLim.x0, 0), max(ax.dataLim.x1, 0)
     longest = max((len(written.get_text()) for written in ax.texts), default=0)
-    share = min(0.3, (longest + 2) * style.SMALL * 0.8 / 72 / style.inches(ax)[0])
+    share = min(0.3, (longest + 2) * style.SMALL * 0.8 / 72 / style.inches_across(ax))
     room = ((most - least) or 1) * share / (1 - share * ((least < 0) + (most > 0)))
     ax.set_xlim(least - room * (least < 0), most + room * (most > 0 or least == 0))
     style.plain(ax, "x")

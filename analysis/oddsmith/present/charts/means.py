@@ -85,7 +85,7 @@ def is_below(one: Row, other: Row) -> bool:
 
 
 def _range(rows: Sequence[Row], swept: Sequence[str], measure: Measure) -> str:
-    least, most = min(rows, key=itemgetter("mean")), max(rows, key=itemgetter("mean"))
+    least, most = (pick(rows, key=lambda row: float(f"{row['mean']:.11g}")) for pick in (min, max))
     if not is_below(least, most):
         found = measure.mean(most)
         about = "about " * (most["high"] > most["low"] and found[0] not in "<>")

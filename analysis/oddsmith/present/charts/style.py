@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple
 
 from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator
 
 from oddsmith.present.charts.words import wrapped
 
@@ -50,8 +50,16 @@ def plain(ax: Axes, grid: Side | None = None) -> None:
         ax.grid(axis=grid, color=FAINT, linewidth=0.8)
 
 
+def inches_across(ax: Axes) -> float:
+    """The width that an Axes keeps once long names down its side have their room."""
+    if not isinstance(ax.yaxis.get_major_locator(), FixedLocator) or not ax.get_subplotspec():
+        return inches(ax)[0]
+    lines = [line for name in ax.get_yticklabels() for line in name.get_text().split("\n")]
+    return inches(ax)[0] - max(0, max(map(len, lines), default=0) * TEXT * 0.55 / 72 - 0.8)
+
+
 def label(ax: Axes, side: Side, text: str) -> None:
-    length = inches(ax)[side == "y"]
+    length = inches_across(ax) if side == "x" else inches(ax)[1]
     text = wrapped(text, length * 0.92, TEXT, 3)
     (ax.xaxis if side == "x" else ax.yaxis).set_label_text(text, fontsize=TEXT, color=INK)
 

@@ -4,7 +4,6 @@ from operator import itemgetter
 
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from oddsmith.errors import printable
@@ -19,7 +18,7 @@ from oddsmith.study.goals import FAIL, PASS
 MOST_SETTINGS = 12
 MOST_GOALS = 24
 _MOST_TARGETS = 3
-_BOUNDS = {"at_least": "≥", "at_most": "≤", "target": "bound"}
+_BOUNDS = {"at_least": "≥", "at_most": "≤"}
 _TARGET = {"color": style.RED, "linestyle": "--", "linewidth": 1.3}
 _ALLOWED = "#cfe5f3"
 _VERDICTS = {PASS: ("o", style.BLUE), FAIL: ("X", style.RED)}
@@ -42,7 +41,8 @@ def tune_chart(answer: Answer, rows: list[Row]) -> Chart:
     }
     found = joined(
         [
-            f"{measure.phrase} is {measure.mean(own[0])} (target {measure.number(own[0]['target'])})"
+            f"{measure.phrase} is {measure.mean(own[0])} "
+            f"(target {measure.number(own[0]['target'])})"
             for measure, own in by_target.items()
         ]
     )
@@ -123,13 +123,8 @@ def _goals(title: str, answer: Answer, every: list[Row]) -> Chart:
         ax.set(xlim=(-0.02, 1.02), xticks=[])
         ax.spines[:].set_visible(False)
         ax.tick_params(labelsize=style.SMALL)
-        style.label(ax, "x", "a chance runs from 0 to 100%; any other figure has its own scale")
-        key = (
-            {"bound": Line2D([], [], color=style.INK, marker="|", ms=12, linestyle="")}
-            if "target" in rows[0]
-            else {"allowed": Patch(color=_ALLOWED)}
-        )
-        style.key_above(ax, list(key.values()), list(key))
+        style.label(ax, "x", "chances from 0 to 100%; other figures each on its own scale")
+        style.key_above(ax, [Patch(color=_ALLOWED)], ["allowed"])
 
     note = f"{len(rows)} of {len(every)} goals, those not met first. " * (len(rows) < len(every))
     note += marks.interval_note(rows, "Whiskers").replace("95% ", "the judged ")
@@ -148,16 +143,17 @@ def _gauge(ax: Axes, place: int, row: Row, measure: Measure) -> None:
 
     level = place + 0.17
     ax.hlines(level, 0, 1, color=style.PALE, linewidth=1)
-    if "target" not in bounds:
-        start, end = along(bounds.get("at_least", least)), along(bounds.get("at_most", most))
-        ax.barh(level, end - start, 0.34, start, color=_ALLOWED)
+    start, end = along(bounds.get("at_least", least)), along(bounds.get("at_most", most))
+    ax.barh(level, end - start, 0.34, start, color=_ALLOWED)
     ax.vlines([along(bound) for bound in bounds.values()], level - 0.17, level + 0.17, style.INK)
     ax.hlines(level, along(row["low"]), along(row["high"]), color=style.INK, linewidth=2)
     marker, colour = _VERDICTS.get(row["verdict"], ("D", style.ORANGE))
     ax.plot(along(row["mean"]), level, marker=marker, color=colour, markersize=8)
     gap = min(abs(row["mean"] - bound) for bound in bounds.values())
-    wanted = ", ".join(f"{_BOUNDS[k]} {measure.number(v, apart=gap)}" for k, v in bounds.items())
-    found = f"{'a difference of ' * bool(row.get('is_difference'))}{measure.mean(row, apart=gap)}"
-    text = f"{row['verdict']}: {found} ({'wanted ' * ('target' not in bounds)}{wanted})"
+    wanted = ", ".join(f"{_BOUNDS[k]} {measure.number(v, signed=v < 0)}" for k, v in bounds.items())
+    found = measure.mean(row, apart=gap)
+    if row["is_difference"]:
+        found = f"differs by {measure.mean({**row, 'difference': row['mean']}, 'difference')}"
+    text = f"{row['verdict']}: {found} (wanted {wanted})"
     weight = "normal" if row["verdict"] == PASS else "bold"
     ax.text(0, place - 0.08, text, fontsize=style.SMALL, weight=weight, in_layout=False)

@@ -1,6 +1,7 @@
 """The words and numbers on a chart."""
 
 import math
+import re
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -52,12 +53,22 @@ class Measure(NamedTuple):
         if not margin and (value == 0 or value == round(value)):
             return shown(value, percent=percent, signed=signed)
         if not margin and abs(value) < _TINY:
-            return f"{value * 100:.2g}%" if percent else f"{value:.2g}"
+            if percent and not signed:
+                return f"< {shown(_TINY, percent=True)}"
+            return f"{value * 100:+.2g}%" if percent else f"{value:.2g}"
         if percent and not margin and not signed and 1 - value < _TINY:
             return f"> {shown(1 - _TINY, percent=True)}"
         digit = abs(value) / (9.999 if percent else 99.99) * (not percent or value != 1)
         margin = max(margin, min(digit, apart or math.inf))
         return estimate(value, value - margin, value + margin, percent=percent, signed=signed)
+
+    def rough(self, value: float, *, signed: bool = False) -> str:
+        """As few characters as will do, for a crowded chart."""
+        if not self.is_flag:
+            return shown(value, max(abs(value) / 9.999, 0.1) if value else 0, signed=signed)
+        if not signed and (round(value, 2) in (0, 1)):
+            return "<1%" if value < 0.5 else ">99%"
+        return shown(value, 0.01, percent=True, signed=signed)
 
     def mean(self, row: Row, key: str = "mean", *, apart: float = math.inf) -> str:
         """A row's figure, to no more digits than its interval supports."""
@@ -103,7 +114,7 @@ def shortened(text: str, most: int) -> str:
 def wrapped(text: str, inches: float, points: float, lines: int = 4, *, bold: bool = False) -> str:
     """Text in lines that fit a width. Measuring it instead would cost as much as drawing it."""
     width = max(4, int(inches * 72 / (points * (0.62 if bold else 0.56))))
-    room = width * lines
+    room, text = width * lines, re.sub("([<>±]) ", "\\1\N{NO-BREAK SPACE}", text)
     while len(parts := textwrap.wrap(shortened(text, room), width)) > lines:
         room -= 2
-    return "\n".join(parts)
+    return "\n".join(parts).replace("\N{NO-BREAK SPACE}", " ")
