@@ -6,6 +6,7 @@ import traceback
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from types import CodeType
 from typing import Any
 
 from oddsmith.engine.rule import Rule
@@ -49,10 +50,13 @@ def blaming_phase(rule: type[Rule], phase: Callable[..., Any]) -> Iterator[None]
     try:
         yield
     except (BadInput, TypeError) as error:
-        code, files = getattr(phase, "__code__", None), _files_of(rule)
-        if not code or code.co_filename not in files or _last_line(error, files):
+        function, files = getattr(phase, "__func__", phase), _files_of(rule)
+        if not inspect.isfunction(function) or _last_line(error, files):
             raise
-        raise _pointing((code.co_filename, code.co_firstlineno), _message(error)) from error
+        file = _file_of(function.__code__, function.__globals__)
+        if file not in files:
+            raise
+        raise _pointing((file, function.__code__.co_firstlineno), _message(error)) from error
 
 
 def at_line(error: BaseException, files: Collection[str], otherwise: str) -> RuleError:
@@ -79,12 +83,12 @@ def _pointing(place: Place, message: str) -> RuleError:
     code = linecache.getline(*place).strip()
     # A notebook keeps each cell under a made-up file name.
     source = Path(place[0]).name if Path(place[0]).is_file() else "the rule's cell"
-    return RuleError(f"{source}, line {place[1]}: {code}\n{message}")
+    return RuleError(f"{source}, line {place[1]}{': ' * bool(code)}{code}\n{message}")
 
 
 def _files_of(rule: type[Rule]) -> set[str]:
     return {
-        member.__code__.co_filename
+        _file_of(member.__code__, member.__globals__)
         for base in rule.__mro__
         if issubclass(base, Rule) and not base.is_built_in()
         for member in vars(base).values()
@@ -92,6 +96,13 @@ def _files_of(rule: type[Rule]) -> set[str]:
     }
 
 
+def _file_of(code: CodeType, namespace: dict[str, Any]) -> str:
+    """Code that was sent to a worker has lost its file's name, but its module has not."""
+    is_nameless = code.co_filename.startswith("<dynamic")
+    return namespace.get("__file__", code.co_filename) if is_nameless else code.co_filename
+
+
 def _last_line(error: BaseException, files: Collection[str]) -> Place | None:
-    places = [(f.f_code.co_filename, line) for f, line in traceback.walk_tb(error.__traceback__)]
+    frames = traceback.walk_tb(error.__traceback__)
+    places = [(_file_of(frame.f_code, frame.f_globals), line) for frame, line in frames]
     return next((place for place in reversed(places) if place[0] in files), None)

@@ -79,12 +79,13 @@ def _elsewhere(function: Callable[[Job], Done], jobs: Sequence[Job], crew: Crew)
     import cloudpickle
     import joblib
 
+    from oddsmith.engine.packing import packed
+
     workers = len(crew.client.nthreads()) if crew.client else crew.workers or joblib.cpu_count()
     size = -(-len(jobs) // (max(workers, 1) * _PARCELS_A_WORKER))
     # Pickled here, by value, so that a rule from a file or a notebook cell travels too.
     parcels = (
-        cloudpickle.dumps((function, jobs[first : first + size]))
-        for first in range(0, len(jobs), size)
+        packed((function, jobs[first : first + size])) for first in range(0, len(jobs), size)
     )
     if crew.client:
         from oddsmith.engine.cluster import gathered
@@ -100,6 +101,8 @@ def _elsewhere(function: Callable[[Job], Done], jobs: Sequence[Job], crew: Crew)
 def _do_parcel(parcel: bytes) -> bytes:
     import cloudpickle
 
+    from oddsmith.engine.packing import packed
+
     function, jobs = cloudpickle.loads(parcel)
     with working_with(Crew(workers=1)):
-        return cloudpickle.dumps([function(job) for job in jobs])
+        return packed([function(job) for job in jobs])

@@ -95,26 +95,29 @@ def rulebook_text(book: Book, section: str | type[Rule] | None = None) -> str:
     else:
         names = [s.section_name for s in sections_of(section)] if section else sorted(SECTIONS)
     for name in names:
-        table, remarked = name, ""
-        lines += ["", *_comment(inspect.cleandoc(SECTIONS[name].__doc__ or "")), f"[{name}]"]
-        # TOML wants a section's own entries before its tables.
-        for found in sorted(book.entries(name).values(), key=lambda e: e.name.count(".") > 1):
-            if found.value is None:
-                continue
-            parent, _, key = found.name.rpartition(".")
-            if parent != table:
-                table = parent
-                lines += [
-                    "",
-                    f"[{'.'.join(tomlkit.key(p).as_string() for p in parent.split('.'))}]",
-                ]
-            if found.meaning != remarked:
+        lines += ["", *_comment(inspect.cleandoc(SECTIONS[name].__doc__ or ""))]
+        # TOML wants each table whole, and a section's own entries before its tables.
+        tables: dict[str, list[Entry]] = {name: []}
+        for found in book.entries(name).values():
+            if found.value is not None:
+                tables.setdefault(found.name.rpartition(".")[0], []).append(found)
+        remarked = ""
+        for table, entries in tables.items():
+            heading = ".".join(tomlkit.key(part).as_string() for part in table.split("."))
+            lines += [""] * (table != name) + [f"[{heading}]"]
+            for found in entries:
+                lines += _comment(found.meaning) if found.meaning != remarked else []
+                lines.append(_entry_line(found))
                 remarked = found.meaning
-                lines += _comment(found.meaning)
-            pair = tomlkit.dumps({key: spelling(found.value)}).strip()
-            choices = f": {', '.join(found.slot.options)}" * (found.source is Source.READING)
-            lines.append(f"{pair}  # {found.source}{choices.rstrip(': ')}")
     return "\n".join(lines) + "\n"
+
+
+def _entry_line(found: Entry) -> str:
+    import tomlkit
+
+    pair = tomlkit.dumps({found.name.rpartition(".")[2]: spelling(found.value)}).strip()
+    choices = ", ".join(found.slot.options) if found.source is Source.READING else ""
+    return f"{pair}  # {found.source}{': ' * bool(choices)}{printable(choices)}"
 
 
 def _comment(text: str) -> list[str]:

@@ -1,0 +1,34 @@
+"""Pickling for other processes, such that a rule from a file or a notebook cell travels too."""
+
+import functools
+import io
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import cloudpickle
+
+_Cached = type(functools.cache(print))
+
+
+class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
+    def reducer_override(self, value: Any) -> Any:
+        # cloudpickle sends a @cache function by name, which no worker could look up.
+        if isinstance(value, _Cached) and _travels_by_value(value.__module__):
+            return _cached_again, (value.__wrapped__, value.cache_parameters())
+        return super().reducer_override(value)
+
+
+def _travels_by_value(module: str) -> bool:
+    by_value = {"__main__", *cloudpickle.list_registry_pickle_by_value()}
+    return module in by_value or module not in sys.modules
+
+
+def _cached_again(function: Callable[..., Any], parameters: dict[str, Any]) -> Any:
+    return functools.lru_cache(**parameters)(function)
+
+
+def packed(value: Any) -> bytes:
+    parcel = io.BytesIO()
+    _Packer(parcel).dump(value)
+    return parcel.getvalue()
