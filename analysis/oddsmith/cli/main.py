@@ -202,9 +202,7 @@ def main() -> None:
         output.warn("out of memory. Ask for a smaller job.")
         sys.exit(BAD_INPUT)
     except OSError as error:
-        # Python would try to flush again on the way out, and complain again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        output.warn(f"{error.filename or 'cannot write the output'}: {error.strerror or error}.")
+        output.warn(f"{error.filename or 'system error'}: {error.strerror or error}.")
         sys.exit(BAD_INPUT)
     finally:
         gc.freeze()  # spares the collection at exit

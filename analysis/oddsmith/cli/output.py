@@ -1,5 +1,6 @@
 """Running a command's job with a progress bar, and printing what it returns."""
 
+import os
 import sys
 import threading
 import warnings
@@ -8,11 +9,12 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from oddsmith.cli.options import Format
-from oddsmith.errors import printable
+from oddsmith.errors import BadInput, printable
 
 Found = TypeVar("Found")
 _SECONDS_BEFORE_A_BAR = 1.0
 _MOST_LEFT_OUT = 50
+_CLOSED_PIPE = 141  # as a shell reports a program that SIGPIPE ended
 
 
 def warn(message: str) -> None:
@@ -94,5 +96,12 @@ def show(form: Format | None, sheet: Callable[[], Any], rows: Callable[[], Any])
 
 
 def write(text: str) -> None:
-    sys.stdout.write(text)
-    sys.stdout.flush()
+    try:
+        sys.stdout.write(text)
+        sys.stdout.flush()
+    except OSError as error:
+        # Python would flush again on the way out, and complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            sys.exit(_CLOSED_PIPE)
+        raise BadInput(f"cannot write the output: {error.strerror}.") from None

@@ -114,6 +114,10 @@ class Check(_PerTrial):
         if self.sign in ("==", "!="):
             row = faces.searchsorted(self.threshold).clip(0, len(faces) - 1)
             row = np.where(faces[row] == self.threshold, row, len(faces))
+        elif self.threshold.dtype.kind == "i" and len(faces) == self.die.high - self.die.low + 1:
+            lowest = self.die.low - (self.sign in ("<=", ">"))
+            row = self.threshold.clip(lowest, lowest + len(faces)).astype(np.int32, copy=False)
+            row -= lowest
         else:
             row = faces.searchsorted(
                 self.threshold, "left" if self.sign in ("<", ">=") else "right"

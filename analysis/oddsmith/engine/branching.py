@@ -4,6 +4,7 @@ At each new roll they split every row and play the phase again from its start, s
 the same shapes as it does trial by trial. Equal states merge after each phase.
 """
 
+from collections.abc import Hashable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from oddsmith.engine.distinct import merged
 from oddsmith.engine.play import Evaluator, Step
 from oddsmith.engine.roll import Array, Roll
 from oddsmith.engine.rule import Phase
+from oddsmith.engine.sampler import roll_name
 from oddsmith.engine.state import Batch, arrays_of, mapped, settled, taken
 from oddsmith.errors import TooLarge, printable
 
@@ -40,6 +42,8 @@ class _Brancher(Evaluator):
         self.round, self._step = step.round, step
         self._state, self._weights = batch.state, batch.weights
         self._rolled: list[Array] = []
+        self._wheres: list[Array | None] = []
+        self._names: list[Hashable] = []
         self._columns: int | None = None
         while True:
             self.n, self._calls = len(self._weights), 0
@@ -56,6 +60,7 @@ class _Brancher(Evaluator):
 
     def deal(self, die: Rollable, label: str, where: Array | None) -> Array:
         if self._calls == len(self._rolled):
+            self._names.append(roll_name(die, label))
             self._branch(die.as_pick() if isinstance(die, Check) else die, label, where)
         self._calls += 1
         return self._rolled[self._calls - 1].copy()
@@ -66,6 +71,7 @@ class _Brancher(Evaluator):
         if not len(weights) or (isinstance(die, Die) and len(die) == 1):
             faces = np.full(self.n, die.low if len(weights) else 0, self.dtype(die))
             self._rolled.append(faces if where is None else faces * where)
+            self._wheres.append(None if where is None else where.copy())
             return
         if isinstance(die, Die):
             self._afford(len(weights) * len(die), label)
@@ -85,7 +91,8 @@ class _Brancher(Evaluator):
             parents = np.concatenate((rolling.take(parents), resting))
             weights = np.concatenate((weights, self._weights.take(resting)))
             faces = np.concatenate((faces, np.zeros(len(resting), faces.dtype)))
-        self._state, self._rolled = taken((self._state, self._rolled), parents)
+        parts = (self._state, self._rolled, [*self._wheres, where])
+        self._state, self._rolled, self._wheres = taken(parts, parents)
         self._rolled.append(faces.astype(self.dtype(die), copy=False))
         self._weights = weights
         raise _Replay
@@ -146,7 +153,8 @@ class Unplayed(NamedTuple):
     state: Any
     counts: Array
     step: Step
-    rolled: list[Array]
+    rolled: list[tuple[Array, Array | None]]  # the faces, and the `where`
+    names: list[Hashable]
 
 
 class GroupedSampler(_Brancher):
@@ -166,7 +174,9 @@ class GroupedSampler(_Brancher):
         # A cell costs as much as some 12 trials, and each roll adds a replay of the phase.
         cost = (cells + self.n + 32 * len(self._rolled)) * max(12, self._width())
         if cost > max(self._weights.sum(), 2**16) or cells + self.n > _MOST_GROUPED_CELLS:
-            self.unplayed.append(Unplayed(self._state, self._weights, self._step, self._rolled))
+            rolled = list(zip(self._rolled, self._wheres, strict=True))
+            names = self._names[: len(rolled)]
+            self.unplayed.append(Unplayed(self._state, self._weights, self._step, rolled, names))
             raise _Stop
 
     def _share_out(self, weights: Array, odds: Array) -> Array:

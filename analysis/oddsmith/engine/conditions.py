@@ -41,6 +41,10 @@ class Condition(NamedTuple):
     def __str__(self) -> str:
         return " or ".join(" and ".join(map(str, clauses)) for clauses in self.alternatives)
 
+    def mentions(self) -> set[str]:
+        clauses = [clause for clauses in self.alternatives for clause in clauses]
+        return {name for c in clauses for name in (c.outcome, c.other) if isinstance(name, str)}
+
     def holds(self, outcomes: Mapping[str, Any]) -> Any:
         each = (
             reduce(operator.and_, (clause.holds(outcomes) for clause in clauses))

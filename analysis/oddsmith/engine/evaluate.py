@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 from functools import cache, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from oddsmith.engine.blame import blaming
 from oddsmith.engine.branching import Enumerator, GroupedSampler, Unplayed
+from oddsmith.engine.conditions import read_condition
 from oddsmith.engine.parallel import run_jobs
 from oddsmith.engine.play import START, Step, play
-from oddsmith.engine.rule import Rule
+from oddsmith.engine.rule import Phase, Rule
 from oddsmith.engine.sampler import Sampler, generator
 from oddsmith.engine.state import Batch, arrays_of, mapped
 from oddsmith.engine.tally import Question, Tally, tallied
@@ -26,6 +27,20 @@ _MOST_JOBS = 256
 
 def enumerate_rule(rule: Rule, question: Question, seconds: float | None = None) -> Tally:
     """Exact odds. Raises TooLarge past about `seconds` of work."""
+    if type(rule).for_outcomes is Rule.for_outcomes:
+        return _enumerated(rule, question, seconds)
+    tally, names = Tally(), tuple(rule.measures)
+    for wanted in question.outcomes or names:
+        conditions = [read_condition(typed, names) for typed in (wanted, question.given) if typed]
+        needed = {name for condition in conditions for name in condition.mentions()}
+        part = _enumerated(rule.for_outcomes(needed), Question((wanted,), question.given), seconds)
+        tally.histograms |= part.histograms
+        tally.reads |= part.reads
+        tally.weight, tally.unfinished = part.weight, max(tally.unfinished, part.unfinished)
+    return tally
+
+
+def _enumerated(rule: Rule, question: Question, seconds: float | None) -> Tally:
     enumerator = Enumerator(min(seconds or rule.exact_patience, rule.exact_patience))
     with blaming(type(rule)):
         tally = tallied(rule, question, [play(rule, enumerator, Batch(None, 1, np.ones(1)))])
@@ -38,7 +53,7 @@ def sample_rule(
 ) -> Tally:
     """A tally of `trials` trials. It depends on the seed, and not on who does the work."""
     counts = np.array([trials])
-    tally, unplayed = Tally(), [Unplayed(None, counts, START, [])]
+    tally, unplayed = Tally(), [Unplayed(None, counts, START, [], [])]
     with blaming(type(rule)):
         if grouped:
             sampler = GroupedSampler(generator(seed))
@@ -56,8 +71,8 @@ class _Opening(Sampler):
 
     width = 0
 
-    def advance(self, batch: Batch, phase: object, step: Step) -> Batch | None:
-        played = super().advance(batch, phase, step) if step.round == 0 else None  # type: ignore[arg-type]
+    def advance(self, batch: Batch, phase: Phase, step: Step) -> Batch | None:
+        played = super().advance(batch, phase, step) if step.round == 0 else None
         if played:
             self.width = sum(array.nbytes for array in arrays_of(played.state))
         return played
@@ -107,7 +122,7 @@ def _slice(groups: Unplayed, ends: np.ndarray, start: int, stop: int) -> Unplaye
     rows = slice(int(ends.searchsorted(start, "right")), int(ends.searchsorted(stop)) + 1)
     counts = np.minimum(ends[rows], stop) - np.maximum(ends[rows] - groups.counts[rows], start)
     state, rolled = mapped(lambda a: a[..., rows] if a.ndim else a, (groups.state, groups.rolled))
-    return Unplayed(state, counts, groups.step, rolled)
+    return Unplayed(state, counts, groups.step, rolled, groups.names)
 
 
 def _play_job(rule: Rule, question: Question, seed: int, job: _Job) -> Tally:
@@ -121,12 +136,11 @@ def _play_blocks(rule: Rule, seed: int, job: _Job) -> Iterator[Batch | None]:
     random = generator(seed, job.part, job.span.start)
     for start in job.span:
         stop = min(start + job.span.step, job.span.stop)
-        state, rolled = None, list[np.ndarray]()
-        if job.groups.state is not None or job.groups.rolled:
-            state, rolled = _one_by_one(_slice(job.groups, ends, start, stop))
-        yield play(rule, Sampler(random, rolled), Batch(state, stop - start), job.groups.step)
+        groups = _slice(job.groups, ends, start, stop)
+        state, rolled = _one_by_one((groups.state, groups.rolled), groups.counts)
+        sampler = Sampler(random, zip(groups.names, rolled, strict=True))
+        yield play(rule, sampler, Batch(state, stop - start), groups.step)
 
 
-def _one_by_one(groups: Unplayed) -> tuple[object, list[np.ndarray]]:
-    parts = (groups.state, groups.rolled)
-    return mapped(lambda a: a.repeat(groups.counts, -1) if a.ndim else a, parts)
+def _one_by_one(parts: Any, counts: np.ndarray) -> Any:
+    return mapped(lambda leaf: leaf.repeat(counts, -1) if leaf.ndim else leaf, parts)

@@ -1,7 +1,7 @@
 """The base class of every rule."""
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
@@ -119,6 +119,14 @@ class Rule(Declared):
     def remembered(self, state: Any) -> Any:
         """What the closing and the outcomes need of a state. Leaving out the rest saves time."""
         return state
+
+    def for_outcomes(self, outcomes: Collection[str]) -> Self:
+        """The rule, less any rolls that these `measures` do not need.
+
+        A rule that defines this is enumerated an outcome at a time, which pays when its outcomes
+        have few values each but many combinations.
+        """
+        return self
 
     def outcomes(self, state: Any, rounds: Counts) -> Outcomes:
         """What is measured, from the last state and the rounds played. By default, the state."""

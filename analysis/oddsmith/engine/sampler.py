@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable
 
 import numpy as np
 
@@ -19,15 +19,37 @@ def generator(seed: int, *stream: int) -> np.random.Generator:
     return np.random.Generator(np.random.SFC64(np.random.SeedSequence(seed, spawn_key=stream)))
 
 
-class Sampler(Evaluator):
-    """Fresh dice for every trial, after any that were `already` rolled in the first phase."""
+def roll_name(die: Rollable, label: str) -> Hashable:
+    """What tells one roll of a phase from another, in any batch."""
+    return label, die.text if isinstance(die, Die) else die.is_flag
 
-    def __init__(self, random: np.random.Generator, already: Sequence[Array] = ()) -> None:
-        self._random, self._already = random, list(already)
+
+class Sampler(Evaluator):
+    """Fresh dice for every trial, after any that were `already` rolled in the first phase.
+
+    Those are matched by name, not by order: a rule may skip a roll that no trial here needs.
+    """
+
+    def __init__(
+        self,
+        random: np.random.Generator,
+        already: Iterable[tuple[Hashable, tuple[Array, Array | None]]] = (),
+    ) -> None:
+        self._random = random
+        self._already: dict[Hashable, list[Array]] = {}
+        for name, (faces, where) in already:
+            if where is None or where.any():
+                self._already.setdefault(name, []).append(faces)
+
+    def advance(self, batch: Batch, phase: Phase, step: Step) -> Batch | None:
+        played = super().advance(batch, phase, step)
+        self._already.clear()
+        return played
 
     def deal(self, die: Rollable, label: str, where: Array | None) -> Array:
-        if self._already:
-            return self._already.pop(0)
+        waiting = self._already and self._already.get(roll_name(die, label))
+        if waiting and (where is None or where.any()):
+            return waiting.pop(0)
         wanted = self.n if where is None else np.count_nonzero(where)
         if where is None or wanted == self.n:
             return self._draw(die, self.n)

@@ -49,7 +49,7 @@ def with_columns(state: Any, columns: Sequence[Array]) -> Any:
     """The reverse of `columns_of`."""
     remaining = iter(columns)
 
-    def fill(leaf: Array) -> Array:
+    def fill(leaf: Any) -> Any:
         if leaf.ndim < 2:
             return next(remaining) if leaf.ndim else leaf
         rows = [next(remaining) for _ in range(leaf.size // leaf.shape[-1])]

@@ -107,24 +107,28 @@ def admitted(outcomes: dict[str, Any], given: str, n: int) -> Array:
 
 def tallied(rule: Rule, question: Question, batches: Iterable[Batch | None]) -> Tally:
     """Where final states are few, they are counted first and measured once each."""
-    tally, waiting, rows = Tally(), [], 0
+    tally, waiting = Tally(), list[Batch]()
     # Where the state is its own outcomes, counting each by itself is the quicker way.
     is_measured = type(rule).outcomes is Rule.outcomes and not question.given
-    for batch in filter(None, batches):
-        counted = batch if batch.weights is not None else None
-        if counted is None and not (is_measured and _has_one_number(batch)):
-            counted = merged(batch, _MOST_STATES)
-        if counted is None:
-            record(tally, measured(rule, batch), batch, question)
-            continue
-        waiting.append(counted)
-        rows += counted.n
-        if rows > _FLUSH_AT:
-            ended, waiting, rows = joined(waiting), [], 0
-            record(tally, measured(rule, ended), ended, question)
-    if waiting:
-        ended = joined(waiting)
+
+    def note(ended: Batch) -> None:
         record(tally, measured(rule, ended), ended, question)
+
+    for batch in filter(None, batches):
+        if batch.weights is not None:
+            waiting.append(batch)
+        elif is_measured and _has_one_number(batch):
+            note(batch)
+        elif counted := merged(batch, _MOST_STATES):
+            waiting.append(counted)
+        else:
+            note(batch)
+        del batch  # or it would be held while the next is played
+        if sum(each.n for each in waiting) > _FLUSH_AT:
+            note(joined(waiting))
+            waiting.clear()
+    if waiting:
+        note(joined(waiting))
     tally.reads = set(rule.book.reads)
     return tally
 

@@ -1,0 +1,68 @@
+"""Start-up time, memory as trials grow, and the gain from a second worker.
+
+python -m benchmarks.scale
+"""
+
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from benchmarks.timing import best_times
+
+ODDSMITH = str(Path(sys.executable).with_name("oddsmith"))
+IMPORTS = "import numpy, pandas, scipy.special, pydantic"
+
+
+def peak_megabytes(*command: str) -> float:
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"failed: {command}")
+    return usage.ru_maxrss / 1024
+
+
+def wall_times(commands: dict[str, list[str]], turns: int) -> dict[str, float]:
+    contenders = {
+        name: lambda _, c=command: peak_megabytes(*c) for name, command in commands.items()
+    }
+    return best_times(contenders, turns, time.perf_counter)
+
+
+def start_up() -> None:
+    lines = ["run fire protection=all", "run footing surface=all dexterity=3..18", "--help"]
+    commands = {f"oddsmith {line}": [ODDSMITH, *line.split()] for line in lines}
+    times = wall_times({IMPORTS: [sys.executable, "-c", IMPORTS], **commands}, 10)
+    print("| command | seconds | over the imports |\n| --- | --: | --: |")
+    for name, seconds in times.items():
+        print(f"| `{name}` | {seconds:.2f} | {seconds / times[IMPORTS]:.2f}x |")
+
+
+def memory() -> None:
+    print("\n| job | MB at 10 million trials | at 100 million | ratio |\n| --- | --: | --: | --: |")
+    for line in [
+        "run fire",
+        "run fire --no-grouped",
+        "run fire hit=6d6 points=300 attacks=6",
+        "run duel red.hit_points=60 blue.hit_points=60",
+        "run artillery",
+        "run siege",
+        "compare attack --change ac=9",
+    ]:
+        command = [ODDSMITH, *line.split(), "--workers", "1", "--trials"]
+        few, many = peak_megabytes(*command, "1e7"), peak_megabytes(*command, "1e8")
+        print(f"| `{line}` | {few:.0f} | {many:.0f} | {many / few:.2f}x |", flush=True)
+
+
+def workers() -> None:
+    print("\n| job | one worker, s | two workers, s | gain |\n| --- | --: | --: | --: |")
+    for line in ["run fire --no-grouped --trials 6e8", "run skirmish rounds=20..31"]:
+        command = [ODDSMITH, *line.split(), "--workers"]
+        one, two = wall_times({count: [*command, count] for count in "12"}, 2).values()
+        print(f"| `{line}` | {one:.1f} | {two:.1f} | {one / two:.2f}x |", flush=True)
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or ["start_up", "memory", "workers"]:
+        {"start_up": start_up, "memory": memory, "workers": workers}[name]()
