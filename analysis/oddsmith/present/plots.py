@@ -29,6 +29,7 @@ DPI = 150
 # Without its date, the same chart is the same file.
 _METADATA: dict[str, Any] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _MARGIN = 0.012
+_CAPTION = 8
 _BY_OUTCOME = {
     "run": run_chart,
     "compare": changes.compare_chart,
@@ -91,7 +92,7 @@ def figure_of(
     chart = chart_of(answer, outcome)
     if titled:
         return drawn(chart, caption_of(answer), size)
-    return drawn(chart._replace(title="", height=chart.height - 0.5), "", size)
+    return drawn(chart._replace(title="", height=chart.height - 0.4), "", size)
 
 
 def drawn(chart: Chart, caption: str, size: Size = (style.WIDTH, None)) -> Figure:
@@ -106,29 +107,41 @@ def caption_of(answer: Answer) -> str:
     rows: list[Any] = methods.to_dict("records")
     subject = Path(answer.subject).name if "goal" in answer.rows else title_of(answer)
     said = [f"{subject}." * bool(subject), *(method_note(answer, rows) or ["Exact odds."])]
+    if refused := len(answer.left_out):
+        said.append(f"The rule refused {refused:,} cell{'s' * (refused > 1)}.")
     return printable(" ".join(said).strip())
 
 
 def _fill(figure: Figure, chart: Chart, caption: str, size: Size) -> Axes:
-    width, height = size[0], size[1] or chart.height
+    width = size[0]
+    line = width * (1 - 2 * _MARGIN)
+    footer = wrapped(f"{caption} {chart.note}", line, _CAPTION)
+    # A chart's height allows for a line of title and a line of caption.
+    more = 0.2 * _title(chart, line)[0].count("\n") + 0.13 * footer.count("\n")
+    height = size[1] or chart.height + more
     figure.set_size_inches(width, height)
     figure.set_layout_engine("constrained", w_pad=0.08, h_pad=0.08)
     ax = figure.add_subplot()
     # Labels are fitted before the layout is worked out, so the Axes starts near its last size.
-    ax.set_position((0.15, 0.9 / height, 0.78, max(1 - (style.FRAME - 0.2) / height, 0.2)))
+    ax.set_position((0.15, 0.9 / height, 0.78, max(1 - (style.FRAME - 0.2 + more) / height, 0.2)))
     ax.set_in_layout(True)
-    _draw(chart, ax, width * (1 - 2 * _MARGIN), x=_MARGIN)
+    _draw(chart, ax, line, x=_MARGIN)
     ax.title.set_transform(blended_transform_factory(figure.transFigure, ax.title.get_transform()))
-    if footer := f"{caption} {chart.note}".strip():
-        text = wrapped(footer, width * (1 - 2 * _MARGIN), 8)
-        figure.supxlabel(text, x=_MARGIN, ha="left", size=8, color=style.MUTED, parse_math=False)
+    if footer:
+        figure.supxlabel(
+            footer, x=_MARGIN, ha="left", size=_CAPTION, c=style.MUTED, parse_math=False
+        )
     return ax
+
+
+def _title(chart: Chart, inches: float) -> tuple[str, float]:
+    points = style.TITLE if inches > 5 else style.TEXT + 1
+    return wrapped(chart.title, inches, points, 5, bold=True), points
 
 
 def _draw(chart: Chart, ax: Axes, title_inches: float, x: float) -> None:
     chart.draw(ax)
-    points = style.TITLE if title_inches > 5 else style.TEXT + 1
-    title = wrapped(chart.title, title_inches, points, 5, bold=True)
+    title, points = _title(chart, title_inches)
     pad = 22 if ax.get_legend() else 10
     ax.set_title(title, x=x, y=1, pad=pad, ha="left", size=points, weight="bold", color=style.INK)
     for text in ax.findobj(Text):

@@ -51,11 +51,13 @@ class Explorer(widgets.HBox):  # type: ignore[misc]
         for tool, width in zip(tools.children, (230, 270, 80, 80), strict=True):
             tool.layout.width = f"{width}px"
         self._answer = widgets.VBox([self.chart, self.table])
-        shown = widgets.VBox([tools, self.message, self._answer], layout={"flex": "1 1 440px"})
+        shown = widgets.VBox(
+            [tools, self.message, self._answer], layout={"flex": "1 1 440px", "max_width": "700px"}
+        )
         super().__init__(
             [self._groups, shown], layout={"flex_flow": "row wrap", "align_items": "flex-start"}
         )
-        self.outcome.observe(lambda _: self._is_held or self._draw(), "value")
+        self.outcome.observe(lambda _: None if self._is_held else self._draw(), "value")
         self.pinned.observe(lambda _: self._update(), "value")
         self.refine.on_click(lambda _: self._update(thorough=True))
         self.reset.on_click(lambda _: self._reset())

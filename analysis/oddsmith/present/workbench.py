@@ -2,7 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
+
+from matplotlib.axes import Axes
 
 from oddsmith.engine.declared import Slot
 from oddsmith.engine.evaluate import enumerate_rule
@@ -69,7 +72,7 @@ class Look(NamedTuple):
                 title=f"In yours, {measure.phrase} is {found}, {same} in the book"
             )
         if measure.is_flag:
-            return chart
+            return chart._replace(draw=partial(_on_a_steady_axis, chart))
         return distribution_chart(self._distributions(outcome))._replace(title=chart.title)
 
     def picture(self, outcome: str) -> bytes:
@@ -85,6 +88,12 @@ class Look(NamedTuple):
         return replace(
             self.answer, kind="distribution", rows=frame(rows), swept=("side",), outcome=outcome
         )
+
+
+def _on_a_steady_axis(chart: Chart, ax: Axes) -> None:
+    """So that a slider moves the bars, and not the scale."""
+    chart.draw(ax)
+    ax.set(xlim=(0, 1.25), xticks=[0, 0.25, 0.5, 0.75, 1])
 
 
 class Workbench:

@@ -68,7 +68,7 @@ def heat_chart(
     margin = max(max(row["high"] - row[key], row[key] - row["low"]) for row in rows)
     notes = [
         f"95% intervals are within ± {measure.number(margin, margin / 2)}." * (margin > 0),
-        "Hatched cells are refused." * (len(rows) < math.prod(map(len, values.values()))),
+        "Hatched cells have no answer." * (len(rows) < math.prod(map(len, values.values()))),
         f"The first {len(shown)} of {len(groups):,} panels." * (len(shown) < len(groups)),
     ]
     each = min(0.3 * len(values[down]) + 0.2, 5.6 / math.sqrt(lines)) + _HEAD * bool(by_panel)

@@ -88,7 +88,7 @@ def finish_bars(ax: Axes, text: str, *, percent: bool, signed: bool = False) -> 
     style.plain(ax, "x")
     style.scale(ax, "x", text, percent=percent, signed=signed)
     if percent and not signed and ax.get_xlim()[1] > 1:
-        ax.set_xticks([0, 0.25, 0.5, 0.75, 1])
+        ax.set_xticks(np.linspace(0, 1, 5 if style.inches_across(ax) > 3 else 3))
     if least < 0:
         ax.axvline(0, color=style.MUTED, linewidth=0.8)
 

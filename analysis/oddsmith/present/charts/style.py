@@ -44,7 +44,7 @@ def inches(ax: Axes) -> tuple[float, float]:
 def plain(ax: Axes, grid: Side | None = None) -> None:
     ax.spines[["top", "right"]].set_visible(False)
     ax.spines[["left", "bottom"]].set_color(MUTED)
-    ax.tick_params(labelsize=TEXT, color=MUTED, length=3)
+    ax.tick_params(labelsize=TEXT, color=MUTED)
     ax.set_axisbelow(True)
     if grid:
         ax.grid(axis=grid, color=FAINT, linewidth=0.8)
@@ -92,7 +92,7 @@ def scale(
 def name_rows(ax: Axes, names: Sequence[str], share: float = 0.42) -> None:
     """Names down the left, the first on top; every so many of them, if all do not fit."""
     width, height = inches(ax)
-    lines_each = height * 72 / (TEXT * 1.15) / len(names)
+    lines_each = height * 72 / (TEXT * 1.25) / len(names)
     places = range(0, len(names), int(1 / lines_each) + 1)
     lines = min(3, max(1, int(lines_each)))
     ax.set_yticks(places, [wrapped(names[i], width * share, TEXT, lines) for i in places])
