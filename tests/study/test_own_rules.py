@@ -78,10 +78,6 @@ def test_a_file_may_import_one_beside_it_and_what_it_prints_stays_out_of_the_dat
     assert [line.split(",")[2] for line in done.stdout.splitlines()] == ["mean", "2.0", "8.0"]
 
 
-def test_a_rule_that_always_makes_the_same_rolls_is_still_played_in_groups():
-    assert oddsmith.sweep(RISK, trials=10**9).method[0] == "grouped"
-
-
 def test_a_description_lists_the_situation_the_outcomes_and_the_numbers():
     tables = oddsmith.describe_rule(RISK).description.tables
     assert [row[:2] for row in tables["Situation"][1:]] == [["attackers", "3"], ["defenders", "3"]]
@@ -177,15 +173,9 @@ class Flurry(Rule):
         return landed + 100 * roll(d6)
 
 
-class RareExtra(Rule):
-    def start(self, roll):
-        lucky = roll(oddsmith.Die("d1000"), "luck") == 777
-        if lucky.any():
-            roll(d6, "extra", where=lucky)
-        return roll(oddsmith.d100, "first") + 0 * roll(oddsmith.d100, "second") + 0 * roll(d6)
-
-
-MISPLACED = pytest.mark.xfail(strict=True, reason="a replay hands a skipped roll to the next one")
+MISPLACED = pytest.mark.xfail(
+    strict=True, reason="the enumerator misplaces rolls after an underflow"
+)
 
 
 class FlurryWithoutWhere(Rule):
@@ -199,7 +189,6 @@ class FlurryWithoutWhere(Rule):
     ("rule", "effort", "mean"),
     [
         pytest.param(BonusAfterExplosions, {"exact": True}, 4.2 + 3.5, marks=MISPLACED),
-        pytest.param(RareExtra, {"seed": 1}, 50.5, marks=MISPLACED),
         (BonusAfterExplosions, {"seed": 1}, 4.2 + 3.5),
         (Flurry, {"exact": True}, 3.5**2 + 350),
         (Flurry, {"seed": 1}, 3.5**2 + 350),

@@ -1,6 +1,5 @@
 """Checks that a designer's own rule can be trusted to the evaluators."""
 
-import math
 import random
 import zlib
 from collections import defaultdict
@@ -11,12 +10,12 @@ from typing import Any
 import numpy as np
 
 from oddsmith.dice import Check, Die, Rollable
-from oddsmith.engine.blame import blaming, blaming_phase
+from oddsmith.engine.blame import blaming_phase
 from oddsmith.engine.paired import outcomes_by_trial
-from oddsmith.engine.play import CLOSING, START, Evaluator, Step, play
+from oddsmith.engine.play import CLOSING, START, Evaluator, Step
 from oddsmith.engine.roll import Array
 from oddsmith.engine.rule import Phase, Rule
-from oddsmith.engine.sampler import generator, numbered
+from oddsmith.engine.sampler import generator
 from oddsmith.engine.state import Batch, mapped
 from oddsmith.errors import Impossible, RuleError
 
@@ -41,17 +40,13 @@ def _luck(round: int, label: str, repeat: int) -> Array:
 class _Rehearsal(Evaluator):
     """The same dice for a trial every time, whichever other trials are in its batch."""
 
-    def __init__(self, rule: Rule, whole: Any, last_round: float = math.inf) -> None:
-        self._rule, self.whole, self._last_round = rule, whole, last_round
-        self.labels: dict[Step, list[str]] = {}
+    def __init__(self, rule: Rule, whole: Any) -> None:
+        self._rule, self.whole, self.rolls = rule, whole, 0
         # Counted by trial, since a rule may skip a roll that no trial of the batch needs.
         self._repeats: dict[tuple[int, str], Array] = defaultdict(lambda: np.zeros(_TRIALS, int))
 
     def advance(self, batch: Batch, phase: Phase, step: Step) -> Batch | None:
-        if step.round > self._last_round:
-            return None
         assert batch.ids is not None
-        self._labels = self.labels[step] = []
         self._ids = batch.ids.astype(np.intp)
         if self.whole is np.int64:
             wide = mapped(lambda a: a if a.dtype == bool else a.astype(np.int64), batch.state)
@@ -60,7 +55,7 @@ class _Rehearsal(Evaluator):
             return super().advance(batch, phase, step)
 
     def deal(self, die: Rollable, label: str, where: Array | None) -> Array:
-        self._labels.append(label)
+        self.rolls += 1
         repeats = self._repeats[self.round, label]
         before, luck = repeats[self._ids], np.empty(self.n)
         for repeat in set(before.tolist()):
@@ -85,24 +80,6 @@ def preflight(rule: Rule, *, singly: bool = True) -> None:
         return
     with suppress(Impossible):  # the run itself will refuse, where a grid can leave the cell out
         _check(rule, singly)
-
-
-def rolls_alike(rule: Rule) -> bool:
-    """Whether a phase makes the same rolls whichever trials are in its batch.
-
-    If it does not, as under `while again.any():`, groups cannot be parted in mid-phase.
-    """
-    if rule.is_built_in():
-        return True
-    batch, *alone = (_labels(rule, *trials) for trials in [(0, _TRIALS), (0, 1), (1, 1), (2, 1)])
-    return all(labels == batch.get(step) for trial in alone for step, labels in trial.items())
-
-
-def _labels(rule: Rule, first: int, n: int) -> dict[Step, list[str]]:
-    rehearsal = _Rehearsal(rule, np.int32, last_round=_EXTREME)
-    with blaming(type(rule)):
-        play(rule, rehearsal, numbered(first, n))
-    return rehearsal.labels
 
 
 def _check(rule: Rule, singly: bool) -> None:
@@ -163,8 +140,7 @@ def _rehearse(
     """The outcomes of some trials, and how many rolls they took."""
     rehearsal = _Rehearsal(rule, whole)
     outcomes = outcomes_by_trial(rule, rehearsal, first, n)
-    rolls = sum(map(len, rehearsal.labels.values()))
-    return {name: np.broadcast_to(values, n) for name, values in outcomes.items()}, rolls
+    return {name: np.broadcast_to(values, n) for name, values in outcomes.items()}, rehearsal.rolls
 
 
 def _difference(first: dict[str, Array], second: dict[str, Array]) -> str | None:

@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeVar
 
 from oddsmith.engine.evaluate import MAX_TRIALS, enumerate_rule, sample_rule
-from oddsmith.engine.preflight import rolls_alike
 from oddsmith.engine.rule import Rule
 from oddsmith.engine.tally import Question, Tally
 from oddsmith.errors import BadInput, NeverHappened, TooLarge, quoted
@@ -129,7 +128,6 @@ def exactly(rule: Rule, question: Question, effort: Effort) -> Run | None:
 
 def evaluate(rule: Rule, question: Question, effort: Effort) -> Run:
     def sampled(effort: Effort) -> Run:
-        effort = replace(effort, grouped=effort.grouped and rolls_alike(rule))
         tally = sample_rule(rule, question, effort.trials, effort.seed, grouped=effort.grouped)
         method = Method(
             "grouped" if effort.grouped else "trial_by_trial", effort.trials, effort.seed
