@@ -55,7 +55,9 @@ def effects(study: Study, touched: Iterable[Posed], effort: Effort) -> list[Effe
             continue  # it asks about something that only the house rule has
         if effect := _largest(posed, answer):
             found.append(effect)
-    return sorted(found, key=lambda effect: -effect.size)
+    # Two questions may share a figure, such as that of a rule's default situation.
+    distinct = {(e.answer.subject, e.row["before"], e.row["after"]): e for e in reversed(found)}
+    return sorted(reversed(distinct.values()), key=lambda effect: -effect.size)
 
 
 def _largest(posed: Posed, answer: Answer) -> Effect | None:

@@ -4,7 +4,7 @@ import html
 from dataclasses import dataclass
 from pathlib import Path
 
-from oddsmith.errors import printable
+from oddsmith.errors import BadInput, printable
 from oddsmith.files import PathLike
 from oddsmith.present.report.contents import contents_of, planned_files
 from oddsmith.present.report.folder import Folder
@@ -38,6 +38,8 @@ class Report:
 
 def write_report(study: PathLike | None, out: PathLike, house: Houses, effort: Effort) -> Report:
     """Answer a study file, or else the standard study, into the folder `out`."""
+    if effort.precision is not None or not effort.grouped:
+        raise BadInput("a report takes trials or exact, and not precision or grouped.")
     plan, folder = Study.of(study, house), Folder(out)
     folder.check([PAGE, MARKDOWN, *planned_files(plan)])
     contents = contents_of(plan, effort)

@@ -19,6 +19,7 @@ from oddsmith.engine.rulebook import Source
 from oddsmith.files import read_bytes
 from oddsmith.present.report import house, sections
 from oddsmith.present.report.sections import Section
+from oddsmith.present.sheet import grouped
 from oddsmith.study.claims import HOLDS
 from oddsmith.study.effort import Effort
 from oddsmith.study.goals import GoalSet
@@ -30,10 +31,14 @@ from oddsmith.version import __version__
 
 HOUSE_FILE = "house.toml"
 _GOALS = "goals"
+_HOUSE, _ANSWERS = "What the house rule does", "What the rules do"
+_UNMET, _READINGS = "Claims that do not wholly stand", "Verdicts that hang on a reading"
 _LONGEST_SLUG = 48
+_HEADLINES = 5
 
 
 class Finding(NamedTuple):
+    topic: str
     text: str
     slug: str
 
@@ -56,6 +61,10 @@ class Contents:
     command: str
     record: list[str]
     house_file: str | None
+
+    @property
+    def topics(self) -> dict[str, list[Finding]]:
+        return grouped(self.findings, lambda finding: finding.topic)
 
 
 class _Job(NamedTuple):
@@ -90,12 +99,15 @@ def contents_of(study: Study, effort: Effort) -> Contents:
     if study.houses and not study.is_sheet:
         against = house.house_sections(study, answered, others, effort)
         chapters[f"{name} against the book"] = against
-        findings.append(Finding(against[0].answer, against[0].slug))
-    for job, section in zip(jobs, ordered, strict=True):
-        chapters.setdefault(job.chapter, []).append(section)
+        findings += [_answered(_HOUSE, section) for section in against if section.chart] or [
+            Finding(_HOUSE, against[0].answer, against[0].slug)
+        ]
+    # The claims' workings come last: their verdicts are in the opening.
+    for job in sorted(jobs, key=lambda job: bool(by_slug[job.slug].verdict)):
+        chapters.setdefault(job.chapter, []).append(by_slug[job.slug])
     claims = [section for section in others if section.verdict]
     findings += _turned(claims)
-    findings += [Finding(s.answer, s.slug) for s in others if s.slug == _GOALS]
+    findings += [Finding("Goals", s.answer, s.slug) for s in others if s.slug == _GOALS]
     findings += _headlines(study, answered)
     findings += _doubts(claims)
     return Contents(
@@ -169,7 +181,7 @@ def _slug(words: str, taken: Counter[str]) -> str:
 
 def _turned(claims: Sequence[Section]) -> list[Finding]:
     return [
-        Finding(f"“{c.heading}” {c.book_verdict} by the book, but now {c.verdict}.", c.slug)
+        Finding(_HOUSE, f"“{c.heading}” {c.book_verdict} by the book, but now {c.verdict}.", c.slug)
         for c in claims
         if c.book_verdict not in ("", c.verdict)
     ]
@@ -179,20 +191,26 @@ def _headlines(study: Study, answered: Sequence[Section]) -> list[Finding]:
     """The answers marked `headline`; if none is, the first few."""
     pairs = [(p, s) for p, s in zip(study.questions, answered, strict=True) if s.answer]
     marked = [section for posed, section in pairs if posed.inquiry.headline]
-    chosen = marked or [section for _, section in pairs[:5]]
-    return [
-        Finding(f"{s.heading}{':' * s.heading[-1].isalnum()} {s.answer}.", s.slug) for s in chosen
-    ]
+    return [_answered(_ANSWERS, s) for s in marked or [s for _, s in pairs[:_HEADLINES]]]
+
+
+def _answered(topic: str, section: Section) -> Finding:
+    colon = ":" * section.heading[-1].isalnum()
+    return Finding(topic, f"{section.heading}{colon} {section.answer}.", section.slug)
 
 
 def _doubts(claims: Sequence[Section]) -> Iterator[Finding]:
     """The claims that do not stand, and those that stand on a reading."""
     for claim in claims:
         if claim.verdict != HOLDS and claim.book_verdict in ("", claim.verdict):
-            yield Finding(f"“{claim.heading}” {claim.verdict}. {claim.unmet}".strip(), claim.slug)
+            yield Finding(
+                _UNMET, f"“{claim.heading}” {claim.verdict}. {claim.unmet}".strip(), claim.slug
+            )
     for claim in claims:
         if caveat := next((c for c in claim.caveats if c.source is Source.READING), None):
-            yield Finding(f"“{claim.heading}” hangs on a reading. {caveat.sentence}", claim.slug)
+            yield Finding(
+                _READINGS, f"“{claim.heading}” {claim.verdict}. {caveat.sentence}", claim.slug
+            )
 
 
 def _command(study: Study, effort: Effort) -> str:
@@ -202,11 +220,8 @@ def _command(study: Study, effort: Effort) -> str:
     in_python = any(isinstance(each, Mapping) for each in study.houses)
     for each in [HOUSE_FILE] if in_python else study.houses:
         words += ["--house", Path(str(each)).as_posix()]
-    if effort.precision is not None:
-        words += ["--precision", repr(effort.precision)]
-    elif effort.exact is False:
-        words += ["--trials", str(effort.trials)]
-    words += ["--exact"] * bool(effort.exact) + ["--no-grouped"] * (not effort.grouped)
+    if effort.exact is not None:
+        words += ["--exact"] if effort.exact else ["--trials", str(effort.trials)]
     return shlex.join([*words, "--seed", str(effort.seed)])
 
 

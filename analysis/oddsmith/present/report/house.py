@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from oddsmith.present.formats import as_csv
 from oddsmith.present.report.sections import Section, charted, tabled
-from oddsmith.present.tables import Block, sheet_of
+from oddsmith.present.sheet import Block
+from oddsmith.present.tables import sheet_of
 from oddsmith.study.answer import frame
 from oddsmith.study.effort import Effort
 from oddsmith.study.grid import as_typed, described
@@ -26,7 +27,7 @@ def house_sections(
     pairs = zip(study.questions, answered, strict=True)
     found = effects(study, [posed for posed, section in pairs if section.reads & amended], effort)
     largest = [_drawn(*each) for each in zip(SLUGS[2:], found, strict=False)]
-    return [_ranked(found, len(answered)), _amended(study, [*answered, *others]), *largest]
+    return [_ranked(found), _amended(study, [*answered, *others]), *largest]
 
 
 def _amended(study: Study, sections: Sequence[Section]) -> Section:
@@ -49,7 +50,7 @@ def _amended(study: Study, sections: Sequence[Section]) -> Section:
     )
 
 
-def _ranked(found: Sequence[Effect], questions: int) -> Section:
+def _ranked(found: Sequence[Effect]) -> Section:
     heading = "Its effects, the largest first"
     if not found:
         nothing = "The house rule moves no figure that this report's questions share with the book."
@@ -65,9 +66,8 @@ def _ranked(found: Sequence[Effect], questions: int) -> Section:
     return Section(
         EFFECTS,
         heading,
-        f"It moves {len(found)} of the {questions} questions. Each row is the figure that moves "
-        "most in its question. Chances rank by their change in points, and other numbers by their "
-        "change as a share of the question's largest value.",
+        "Each row is the figure that moves most in its question. Chances rank by their change in "
+        "points, and other numbers by their change as a share of the question's largest value.",
         f"The largest effect of the house rule is on {found[0].answer.subject}: "
         f"{_where(found[0])} goes from {before} to {after}.",
         blocks=(Block("", ["question", "book", "house", "change"], lines),),
@@ -88,6 +88,12 @@ def _figures(effect: Effect) -> list[str]:
 
 
 def _drawn(slug: str, effect: Effect) -> Section:
-    posed, answer = effect.posed, effect.answer
-    section = tabled(slug, f"Book and house: {posed.name}", posed.inquiry.description, answer)
+    """Before and after along the longest sweep, through the cell that moves most."""
+    posed, rows = effect.posed, effect.answer.rows
+    swept = sorted(effect.answer.swept, key=lambda name: -rows[name].nunique())
+    for name in swept[1:]:
+        rows = rows[rows[name].map(as_typed) == as_typed(effect.row[name])]
+    answer = replace(effect.answer, rows=rows, swept=tuple(swept[:1]))
+    held = f" ({described(effect.row, swept[1:])})" * (len(swept) > 1)
+    section = tabled(slug, posed.name + held, posed.inquiry.description, answer)
     return charted(section, answer, effect.row["outcome"])

@@ -1,12 +1,13 @@
 """An odds sheet for players: small tables, two abreast, on one printed page."""
 
 import math
+import re
 from typing import NamedTuple
 
 from oddsmith.errors import BadInput
 from oddsmith.present.report.contents import Contents
-from oddsmith.present.report.sections import Section
-from oddsmith.present.tables import Block
+from oddsmith.present.report.sections import Section, without
+from oddsmith.present.sheet import Block
 
 # What sheet.css fits on US Letter and on A4: lines down the page, and letters across half of it.
 _LINES = 60
@@ -41,14 +42,24 @@ def cards_of(contents: Contents) -> list[Card]:
 
 
 def _card(section: Section) -> Card:
-    blocks = [_for_players(block) for block in section.blocks]
+    blocks = [_for_players(without(block, _FOR_DESIGNERS)) for block in section.blocks]
     return Card(section, blocks, any(_width(block) > _LETTERS for block in blocks))
 
 
 def _for_players(block: Block) -> Block:
-    kept = [place for place, name in enumerate(block.header) if name not in _FOR_DESIGNERS]
-    header, *rows = ([row[place] for place in kept] for row in (block.header, *block.rows))
-    return block._replace(header=header, rows=rows)
+    header, *rows = ([_plain(cell) for cell in row] for row in (block.header, *block.rows))
+    return block._replace(caption=block.caption.replace("_", " "), header=header, rows=rows)
+
+
+def _plain(cell: str) -> str:
+    """Names as words, and chances as whole percents. Only a certainty is 0% or 100%."""
+    chance = re.fullmatch(r"(?:[<>] )?(\d[\d.e-]*)%", cell)
+    if chance is None or cell in ("0%", "100%"):
+        return {"true": "yes", "false": "no"}.get(cell, cell.replace("_", " "))
+    percent = float(chance[1])
+    if 1 <= percent <= 99:
+        return cell if cell[0] in "<>" else f"{percent:.0f}%"
+    return "< 1%" if percent < 1 else "> 99%"
 
 
 def _width(block: Block) -> int:

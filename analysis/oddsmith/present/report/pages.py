@@ -11,8 +11,7 @@ from oddsmith.errors import printable
 from oddsmith.present.formats import html_table, markdown_table, markdown_text
 from oddsmith.present.report.contents import HOUSE_FILE, Contents
 from oddsmith.present.report.odds_sheet import cards_of
-from oddsmith.present.report.sections import Section
-from oddsmith.present.tables import Block
+from oddsmith.present.sheet import Block
 
 PAGE, MARKDOWN = "index.html", "report.md"
 
@@ -79,16 +78,19 @@ def _paragraphs(text: str) -> list[str]:
 
 
 def _table(block: Block) -> Markup:
-    cells = [[printable(cell) for cell in row] for row in block.rows]
-    return _breakable(Markup(html_table(block._replace(rows=cells))))
+    """The stylesheet fits a table to a phone by the letters in its longest words."""
+    columns = zip(block.header, *block.rows, strict=True)
+    letters = sum(1 + max(map(len, re.split(r"[ _]", " ".join(column)))) for column in columns)
+    table = _breakable(Markup(printable(html_table(block))))
+    return Markup('<div class="table" style="--letters:{}">{}</div>').format(letters or 1, table)
 
 
 def _breakable(text: str) -> Markup:
     """Long names may fold after an underscore, a dot or an equals sign, to fit a phone."""
     escaped = Markup.escape(text if isinstance(text, Markup) else printable(text))
-    return Markup(re.sub(r"(?<=[a-z])([_.=])(?=[a-z])", r"\1<wbr>", escaped))
+    return Markup(re.sub(r"(?<=[a-z])([_.=])(?=[a-z])", r"\1<wbr>", str(escaped)))
 
 
-def _embedded(section: Section) -> str:
-    assert section.chart
-    return "data:image/svg+xml;base64," + base64.b64encode(section.chart).decode()
+def _embedded(content: str | bytes, kind: str) -> str:
+    encoded = base64.b64encode(content.encode() if isinstance(content, str) else content)
+    return f"data:{kind};base64,{encoded.decode()}"

@@ -1,8 +1,10 @@
 """The sections of a report: a question, the goals or a claim, each worked out and drawn."""
 
-from collections.abc import Iterable
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from oddsmith.engine.rulebook import Book, Entry, Source
 from oddsmith.errors import BadInput, Impossible
@@ -17,10 +19,14 @@ from oddsmith.study.grid import as_typed
 from oddsmith.study.questions import Posed
 from oddsmith.study.study_file import naming
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 # In inches. A phone shows a chart of this width near its true size, so its text stays legible.
-CHART_SIZE = (4.4, None)
+_WIDTH, _LEAST_HEIGHT, _TITLE_HEIGHT = 4.0, 2.7, 0.5
 REFUSED = "cannot be judged"
 _MOST_LEFT_OUT = 3
+_BARS = ("",)  # the heading of a terminal's bars, which the chart replaces
 
 
 class Caveat(NamedTuple):
@@ -72,31 +78,47 @@ def data_file(slug: str) -> str:
     return f"data/{slug}.csv"
 
 
+def without(block: Block, headings: Sequence[str]) -> Block:
+    kept = [place for place, heading in enumerate(block.header) if heading not in headings]
+    header, *rows = ([row[place] for place in kept] for row in (block.header, *block.rows))
+    return block._replace(header=header, rows=rows)
+
+
 def tabled(slug: str, heading: str, description: str, answer: Answer) -> Section:
     sheet = sheet_of(answer)
     left_out = [f"Left out {reason}" for reason in answer.left_out[:_MOST_LEFT_OUT]]
     if more := len(answer.left_out[_MOST_LEFT_OUT:]):
         left_out.append(f"Left out {more:,} more.")
     asked = [f"Rule: {sheet.title}."] if answer.kind != "check" else []
+    outcomes = [answer.outcome] if answer.outcome else answer.rows["outcome"].unique()
+    meanings = [f"“{o}”: {answer.measures[o]}" for o in outcomes if answer.measures.get(o)]
     return Section(
         slug,
         heading,
         description,
-        blocks=tuple(sheet.blocks),
+        blocks=tuple(without(block, _BARS) for block in sheet.blocks),
         remarks=(*sheet.findings, *left_out),
-        notes=(*asked, *sheet.notes),
+        notes=(*asked, *meanings, *sheet.notes),
         csv=as_csv(answer.rows),
         reads=frozenset(entry.name for entry in answer.used),
     )
 
 
+def page_figure(answer: Answer, outcome: str | None = None) -> Figure:
+    """Without its title and its outcomes' meanings: the page sets those as text, which folds."""
+    from oddsmith.present.plots import chart_of, figure_of
+
+    bare = replace(answer, measures={})
+    height = max(chart_of(bare, outcome).height - _TITLE_HEIGHT, _LEAST_HEIGHT)
+    return figure_of(bare, outcome, (_WIDTH, height), titled=False)
+
+
 def charted(section: Section, answer: Answer, outcome: str | None = None) -> Section:
-    from oddsmith.present.plots import chart_title, figure_of, image_of
+    from oddsmith.present.plots import chart_title, image_of
 
     if answer.rows.empty:
         return section
-    # The title is set as text beside the chart, where it can fold to any width.
-    image = image_of(figure_of(answer, outcome, CHART_SIZE, titled=False), "svg")
+    image = image_of(page_figure(answer, outcome), "svg")
     return replace(section, answer=chart_title(answer, outcome), chart=image)
 
 

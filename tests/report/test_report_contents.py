@@ -1,0 +1,183 @@
+import base64
+import csv
+import re
+import shlex
+import subprocess
+import sys
+from html.parser import HTMLParser
+
+import pandas as pd
+import pytest
+
+import oddsmith
+from oddsmith.study.catalogue import built_in_rules
+
+SMALL = """
+[[question]]
+name = "Long reach"
+rule = "grapple"
+situation = { distance = "2,6" }
+outcome = "first_throw"
+chart = false
+[[question]]
+name = "Hits"
+rule = "attack"
+outcome = "hit"
+chart = false
+[[question]]
+name = "Feet"
+rule = "footing"
+situation = { surface = "uncertain,risky", dexterity = "10,12,14" }
+outcome = "stood"
+chart = false
+[[claim]]
+name = "A risky surface fells most"
+goal = { rule = "footing", situation = { surface = "risky" }, outcome = "stood", at_most = 0.5 }
+"""
+SAMPLED = '[[question]]\nrule = "fire"\noutcome = "destroyed"\ntrials = 5000\n' * 2
+
+
+class Page(HTMLParser):
+    def __init__(self, folder):
+        super().__init__()
+        self.tags, self.text = [], ""
+        self.feed((folder / "index.html").read_text("utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, dict(attributes)))
+
+    def handle_data(self, data):
+        self.text += data
+
+    def values(self, name):
+        return [attributes[name] for _, attributes in self.tags if name in attributes]
+
+
+def markdown(folder):
+    return (folder / "report.md").read_text("utf-8")
+
+
+def files(folder):
+    return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+
+
+def test_the_standard_report_charts_every_rule_and_encounter(standard):
+    charted = re.findall(r"!\[.*?\n\n.*?Rule: (\w+)", markdown(standard), re.S)
+    assert set(charted) == set(built_in_rules())
+
+
+def test_the_standard_report_opens_with_findings_that_come_from_its_figures(standard):
+    opening = markdown(standard).split("\n## ")[1]
+    assert opening.startswith("What matters most")
+    # Thick wood is destroyed 23% of the time, and 82% under the other reading.
+    assert re.search(r"fire.dice_from=first_round.* fails \(23\.\d+% becomes 82\.\d+%\)", opening)
+    assert re.search("heavy ballista.*artillery.firing=while_loading.* fails", opening)
+
+
+def test_the_page_holds_all_that_it_shows_and_its_links_lead_somewhere(standard):
+    page = Page(standard)
+    anchors = page.values("id")
+    assert len(anchors) == len(set(anchors))
+    assert all(link.startswith("data:") or link[1:] in anchors for link in page.values("href"))
+    embedded = {base64.b64decode(source.split(",")[1]) for source in page.values("src")}
+    assert embedded == {chart.read_bytes() for chart in (standard / "charts").iterdir()}
+    assert "script" not in dict(page.tags)
+
+
+def test_the_markdown_links_every_chart_and_data_file(standard):
+    linked = set(re.findall(r"\]\((.*?)\)", markdown(standard)))
+    assert linked == {path.relative_to(standard).as_posix() for path in standard.glob("*/*")}
+
+
+def test_the_recorded_command_gives_the_same_bytes_on_other_workers(report, tmp_path):
+    (tmp_path / "our house.toml").write_text("fire.spreads_on = 12")
+    first = report(SAMPLED, house=str(tmp_path / "our house.toml"), seed=None, workers=1)
+    [command] = re.findall(r"^    (oddsmith report .*)", markdown(first), re.M)
+    again = [*shlex.split(command), "--out", str(tmp_path / "again"), "--workers", "2"]
+    said = subprocess.run([sys.executable, "-m", *again], capture_output=True, text=True)
+    assert str(tmp_path / "again" / "index.html") in said.stdout, said.stderr
+    assert files(tmp_path / "again") == files(first)
+
+
+def test_another_seed_gives_other_samples(report):
+    study = SAMPLED.replace("trials", "chart = false\ntrials")
+    means = [pd.read_csv(report(study, seed=n) / "data/fire.csv")["mean"][0] for n in (1, 2)]
+    assert means[0] != means[1]
+
+
+def test_a_house_rule_is_set_against_the_book_with_the_largest_effect_first(report):
+    house = {"name": "Kind", "footing.penalty.risky": 0, "grapple.ac": 6, "fire.spreads_on": 11}
+    out = report(SMALL, house=house)
+    effects = pd.read_csv(out / "data" / "house-effects.csv")
+    assert effects["question"].tolist() == ["Feet", "Long reach"]
+    assert effects["difference"].tolist() == pytest.approx([0.15, 0.05])
+    text = markdown(out)
+    assert "## Kind against the book" in text
+    assert "| footing.penalty.risky | -3 | 0 |" in text
+    assert "“A risky surface fells most” holds by the book, but now fails." in text
+    assert "Nothing in this report uses fire.spreads_on." in text
+    kept = oddsmith.exact("footing", surface="risky", house=out / "house.toml")
+    assert kept.mean("stood") == pytest.approx(0.6)
+
+
+def test_a_house_rule_that_changes_nothing_says_so(report):
+    text = markdown(report(SMALL, house={"fire.spreads_on": 10}))
+    assert "It changes nothing" in text
+    assert "moves no figure" in text
+
+
+def test_a_situation_that_a_house_rule_forbids_is_reported_and_the_rest_answered(report):
+    study = SMALL.replace('"2,6"', "6") + (
+        '[[claim]]\nname = "Far throws fail"\n[[claim.goal]]\nrule = "grapple"\n'
+        'situation = { distance = 6 }\noutcome = "first_throw"\nat_most = 0.1'
+    )
+    out = report(study, house={"grapple.ranges.long": 5})
+    assert "The rules refuse this" in markdown(out)
+    assert "“Far throws fail” holds by the book, but now cannot be judged." in markdown(out)
+    assert (out / "data" / "attack-hits.csv").exists()
+
+
+def test_a_question_may_ask_about_what_only_the_house_rule_has(report, studies):
+    study = '[[question]]\nrule = "artillery"\nsituation = { engine = "scorpion" }\n'
+    house = studies.parent / "house_rules" / "new_engine.toml"
+    out = report(study + 'outcome = "shots"\nchart = false', house=house)
+    assert pd.read_csv(out / "data" / "artillery.csv")["mean"][0] == 20
+    assert "| artillery.engines.scorpion.crew | new | 2 |" in markdown(out)
+
+
+def test_a_users_text_stays_text_in_the_page_the_markdown_and_the_data(report, tmp_path):
+    words = "=1+1 <b>bold</b> & {{ 7*7 }} [a](b) | ../up"
+    out = report(
+        f'name = "{words}"\ndescription = "> {words}\\n\\n1. \\u001b[31m"\n'
+        f'[[question]]\nname = "{words}"\nchapter = "{words}"\nrule = "attack"\noutcome = "hit"\n'
+        "chart = false\n"
+        f'[[goal]]\nname = "{words}"\nrule = "attack"\noutcome = "hit"\nat_least = 0.9\n',
+        house={"name": words, "attack.misses_on": 12},
+    )
+    page = Page(out)
+    assert "b" not in dict(page.tags)
+    assert page.text.count(words) >= 8
+    assert "\x1b" not in page.text + markdown(out)
+    assert not re.search(r"<b>|(?<!\\)\[a|^> |^1\. |\) \| \.\.", markdown(out), re.M)
+    for name in ("goals", "house-effects"):
+        with (out / "data" / f"{name}.csv").open(encoding="utf-8") as file:
+            assert list(csv.reader(file))[1][0] == f"'{words}"
+    assert {path.name for path in tmp_path.iterdir()} == {"study.toml", "out"}
+
+
+def test_the_result_says_where_the_page_is_and_shows_the_findings(tmp_path):
+    study = tmp_path / "study.toml"
+    study.write_text('[[goal]]\nname = "<i>"\nrule = "attack"\noutcome = "hit"\nat_least = 0.9')
+    result = oddsmith.report(study, out=tmp_path / "deep" / "out")
+    assert result.page.is_file()
+    assert str(result.page) in str(result)
+    assert "Not met: “&lt;i&gt;”" in result._repr_html_()
+
+
+def test_an_odds_sheet_rounds_for_players_but_never_to_certainty(report):
+    study = (
+        'layout = "sheet"\n[[question]]\nrule = "footing"\noutcome = "stood"\n'
+        'situation = { surface = "uncertain", dexterity = "1,13,20", rounds = "1,2" }'
+    )
+    cells = re.findall(r"<td.*?>(.*?)</td>", (report(study) / "index.html").read_text("utf-8"))
+    assert cells == ["1", "5%", "&lt; 1%", "13", "65%", "42%", "20", "100%", "100%"]
