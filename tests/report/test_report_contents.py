@@ -99,6 +99,13 @@ def test_the_recorded_command_gives_the_same_bytes_on_other_workers(report, tmp_
     assert files(tmp_path / "again") == files(first)
 
 
+def test_a_long_table_gives_way_to_its_chart_but_its_data_is_whole(report):
+    out = report('[[question]]\nrule = "attack"\noutcome = "hit"\nsituation = { ac = "-50..50" }')
+    assert "table" not in dict(Page(out).tags)
+    assert "101 rows" in Page(out).text
+    assert len(pd.read_csv(out / "data" / "attack.csv")) == 101
+
+
 def test_another_seed_gives_other_samples(report):
     study = SAMPLED.replace("trials", "chart = false\ntrials")
     means = [pd.read_csv(report(study, seed=n) / "data/fire.csv")["mean"][0] for n in (1, 2)]

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 _WIDTH, _LEAST_HEIGHT, _TITLE_HEIGHT = 4.0, 2.7, 0.5
 REFUSED = "cannot be judged"
 _MOST_LEFT_OUT = 3
+_MOST_ROWS_BY_A_CHART = 100
 _BARS = ("",)  # the heading of a terminal's bars, which the chart replaces
 
 
@@ -119,6 +120,9 @@ def charted(section: Section, answer: Answer, outcome: str | None = None) -> Sec
     if answer.rows.empty:
         return section
     image = image_of(page_figure(answer, outcome), "svg")
+    if (rows := sum(len(block.rows) for block in section.blocks)) > _MOST_ROWS_BY_A_CHART:
+        remark = f"The table has {rows:,} rows, so it is left to the data file."
+        section = replace(section, blocks=(), remarks=(*section.remarks, remark))
     return replace(section, answer=chart_title(answer, outcome), chart=image)
 
 
