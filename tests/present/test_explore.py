@@ -210,7 +210,7 @@ def test_explore_works_in_jupyterlab(lab, tmp_path):
         page.set_default_timeout(60_000)
         expect.set_options(timeout=60_000)
         page.goto(lab)
-        page.locator('.jp-Notebook-ExecutionIndicator[data-status="idle"]').wait_for()
+        page.get_by_text("(ipykernel) | Idle").wait_for()
         page.locator(".jp-Cell .cm-content").first.click()
         page.keyboard.press("Control+Enter")
 

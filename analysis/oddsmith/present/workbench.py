@@ -57,8 +57,8 @@ class Look(NamedTuple):
 
     def first_in_doubt(self) -> str:
         """An outcome worth watching: a chance that is not certain, if there is one."""
-        found = self.change.after.tally.histograms
-        return max(self.outcomes, key=lambda o: (len(found[o].values) > 1, found[o].is_flag))
+        run = self.change.after
+        return max(self.outcomes, key=lambda name: (run.figure(name).sd > 1e-6, name in run.flags))
 
     def chart(self, outcome: str) -> Chart:
         rows: list[Any] = self.answer.rows.to_dict("records")

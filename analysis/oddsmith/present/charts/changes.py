@@ -79,7 +79,7 @@ def compare_chart(
 ) -> Chart:
     own = [row for row in rows if row["outcome"] == measure.name]
     most = max(own, key=_size)
-    where = f" at {setting(most, answer.swept)}, where it does most" * bool(answer.swept)
+    where = f" where it does most ({setting(most, answer.swept)})" * bool(answer.swept)
     title = sentence(
         f"{change} {_effect(answer, most, measure)}{where}"
         if is_clear(most)

@@ -10,7 +10,7 @@ from matplotlib.patches import Patch
 
 from oddsmith.present.charts import heat, style
 from oddsmith.present.charts.style import Chart
-from oddsmith.present.charts.words import Measure, Row, sentence, spoken
+from oddsmith.present.charts.words import Measure, Row, joined, sentence, spoken
 from oddsmith.rules.grenade import Grenade
 from oddsmith.rules.hexes import CENTRE, Hex, hexes_away
 
@@ -34,15 +34,13 @@ def hex_chart(rule: Grenade, rows: list[Row]) -> Chart:
         if hexes_away(*creature.hex) <= reach
     ) + Counter([(rule.thrower, "thrower")])
     found = {row["outcome"]: row for row in rows}
-    has_friends = any(side == "friend" for _, side in crowds)
-    harms = [
-        f"{_DAMAGE.mean(found[f'{side}_damage'])} to {whom}"
-        for side, whom in (("friend", "friends"), ("thrower", "the thrower"))
-        if side == "thrower" or has_friends
-    ]
+    harmed = {"foe": "foes", "friend": "friends", "thrower": "the thrower"}
+    if not any(creature.side == "friend" for creature in rule.formation.creatures):
+        del harmed["friend"]
+    harms = [f"{_DAMAGE.mean(found[f'{side}_damage'])} to {whom}" for side, whom in harmed.items()]
     title = sentence(
         f"{spoken(rule.kind)} lands on target {_CHANCE.mean(found['on_target'])} of the time. "
-        f"A throw does {_DAMAGE.mean(found['foe_damage'])} damage to foes, {' and '.join(harms)}"
+        f"Its mean damage is {joined(harms)}"
     )
     places = sorted({*odds, *(place for place, _ in crowds)})
     centres = np.array([centre_of(place) for place in places])
@@ -85,5 +83,6 @@ def hex_chart(rule: Grenade, rows: list[Row]) -> Chart:
         style.key_above(ax, list(key.values()), list(key))
         heat.shade_key(ax, shades, "mean damage to a creature in the hex (hit points)")
 
-    note = "In brackets, the chance of landing in the hex. The map is exact."
+    note = "In brackets, the chance of landing in the hex."
+    note += " The map is exact." * (rows[0]["method"] != "exact")
     return Chart(title, draw, style.FRAME + min(4.8, 6 * (top - bottom) / (right - left)), note)

@@ -59,7 +59,8 @@ def bars(
         ax.errorbar(mean, places, xerr=errors, fmt="none", color=style.INK, lw=1, capsize=2.5)
     if style.inches(ax)[1] * 72 * np.min(thickness) / (np.ptp(places) + 1) >= style.SMALL * 0.7:
         for place, text, value, *ends in zip(places, texts, mean, low, high, strict=True):
-            write_beside(ax, text, ends[bool(value >= 0)], place, leftwards=value < 0)
+            leftwards = bool(value < 0 or (value == 0 and mean.min() < 0))
+            write_beside(ax, text, ends[not leftwards], place, leftwards=leftwards)
     return drawn
 
 

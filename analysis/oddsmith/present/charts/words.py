@@ -50,7 +50,7 @@ class Measure(NamedTuple):
         """Two or three digits: fewer if the margin says so, more to show a gap of `apart`."""
         percent = self.is_flag
         value = float(f"{value:.12g}")
-        if not margin and (value == 0 or value == round(value)):
+        if not margin and value == round(value, 3 if percent else 2):
             return shown(value, percent=percent, signed=signed)
         if not margin and abs(value) < _TINY:
             if percent and not signed:
@@ -83,14 +83,10 @@ def spoken(value: Any) -> str:
 
 
 def setting(row: Row, names: Iterable[str]) -> str:
-    """A cell of a grid. A choice speaks for itself, and a number needs its name."""
+    """A cell of a grid. Its only choice speaks for itself; all else needs its name."""
     said = {name: spoken(row[name]) for name in names}
-    return ", ".join(
-        f"{spoken(name)} {value}"
-        if name != "expression" and ("." in name or not _is_a_word(value))
-        else value
-        for name, value in said.items()
-    )
+    words = [name for name, value in said.items() if name == "expression" or _is_a_word(value)]
+    return ", ".join(v if words == [name] else f"{spoken(name)} {v}" for name, v in said.items())
 
 
 def _is_a_word(text: str) -> bool:
