@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from oddsmith.dice import Die
 from oddsmith.engine.cluster import active_client, connected
 from oddsmith.engine.parallel import current_crew, working_with
+from oddsmith.engine.rule import Rule
 from oddsmith.engine.rulebook import Book
 from oddsmith.engine.tally import Question
 from oddsmith.errors import BadInput
@@ -217,9 +218,9 @@ def describe_rule(rule: RuleLike | None = None, /, *, house: Houses = None) -> R
     )
 
 
-def rulebook(section: str | None = None, /, *, house: Houses = None) -> HouseText:
-    """Every number, or those of a section, as the text of a house file."""
-    if section and names_a_file(section):
+def rulebook(section: str | type[Rule] | None = None, /, *, house: Houses = None) -> HouseText:
+    """Every number, or those of a section or a rule, as the text of a house file."""
+    if section and (not isinstance(section, str) or names_a_file(section)):
         return HouseText(rulebook_text(Setup.of(section, house).book, find_rule(section)))
     return HouseText(rulebook_text(with_houses(Book(), house), section))
 

@@ -12,7 +12,7 @@ import oddsmith
 from checks import ROOT, assert_counts_fit, assert_same_distributions, situation
 from oddsmith import Die, Rule, Table, any_one, choose, count, d4, d6, d20, least, value_of
 from oddsmith.engine import draws
-from oddsmith.engine.branching import GroupedSampler
+from oddsmith.engine.grouped import GroupedSampler
 from oddsmith.engine.play import play
 from oddsmith.engine.sampler import generator
 from oddsmith.engine.state import Batch
@@ -219,3 +219,20 @@ def test_a_rule_that_skips_rolls_keeps_its_odds_when_groups_are_handed_over(monk
     means = oddsmith.simulate(Skipping, trials=2_000_000, seed=1).summary()["mean"]
     assert means["total"] == pytest.approx(2 * 3.5 + 250 / 3, abs=0.5)
     assert means["after"] == pytest.approx(3.5 + 1002 / 2000, abs=0.01)
+
+
+def test_a_rule_that_reads_the_round_is_not_taken_for_a_repeating_one():
+    class Tiring(Rule):
+        def start(self, roll):
+            return {"awake": True}
+
+        def round(self, state, roll):
+            return {"awake": roll(d6 > roll.round, "stays awake")}
+
+        def over(self, state):
+            return ~state["awake"]
+
+        def outcomes(self, state, rounds):
+            return {"lasted": rounds}
+
+    assert oddsmith.exact(Tiring).mean("lasted>=6") == pytest.approx(120 / 6**5)

@@ -173,11 +173,6 @@ class Flurry(Rule):
         return landed + 100 * roll(d6)
 
 
-MISPLACED = pytest.mark.xfail(
-    strict=True, reason="the enumerator misplaces rolls after an underflow"
-)
-
-
 class FlurryWithoutWhere(Rule):
     def start(self, roll):
         blows = roll(d6, "blows")
@@ -188,7 +183,7 @@ class FlurryWithoutWhere(Rule):
 @pytest.mark.parametrize(
     ("rule", "effort", "mean"),
     [
-        pytest.param(BonusAfterExplosions, {"exact": True}, 4.2 + 3.5, marks=MISPLACED),
+        (BonusAfterExplosions, {"exact": True}, 4.2 + 3.5),
         (BonusAfterExplosions, {"seed": 1}, 4.2 + 3.5),
         (Flurry, {"exact": True}, 3.5**2 + 350),
         (Flurry, {"seed": 1}, 3.5**2 + 350),

@@ -21,6 +21,7 @@ from oddsmith.errors import BadInput, quoted
 if TYPE_CHECKING:
     from oddsmith.dice.table import Rollable
 
+_PIECE = 2048
 COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "<=": operator.le,
     ">=": operator.ge,
@@ -280,7 +281,7 @@ def combine(left: Die, sign: str, right: Die) -> Die:
     if sign == "-":
         sign, right = "+", -right
     if sign == "+" and _is_compact(left) and _is_compact(right):
-        odds = np.convolve(dense_odds(left), dense_odds(right))
+        odds = _convolved(dense_odds(left), dense_odds(right))
         return weighted(np.arange(len(odds)) + left.low + right.low, odds, text)
     limits.within(len(left) * len(right), limits.MAX_PAIRS, "pairs of faces to combine")
     faces = _ARITHMETIC[sign](left.faces[:, None], right.faces)
@@ -290,6 +291,15 @@ def combine(left: Die, sign: str, right: Die) -> Die:
 
 def bracketed(die: Die) -> str:
     return f"({die.text})" if re.search(r"[-+*/<>=]", die.text) else die.text
+
+
+def _convolved(first: NDArray[np.float64], second: NDArray[np.float64]) -> NDArray[np.float64]:
+    """In pieces: longer ones leave the cache, and wake BLAS threads for every result."""
+    odds = np.zeros(len(first) + len(second) - 1)
+    for start in range(0, len(second), _PIECE):
+        part = np.convolve(first, second[start : start + _PIECE])
+        odds[start : start + len(part)] += part
+    return odds
 
 
 def _is_compact(die: Die) -> bool:

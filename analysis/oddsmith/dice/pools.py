@@ -37,7 +37,8 @@ def total(die: Die, count: int) -> Die:
 def random_total(die: Die, count: Die) -> Die:
     check_pool(die, count.low)
     check_pool(die, count.high)
-    limits.within(len(count) * count.high * len(die), limits.MAX_PAIRS, "results to combine")
+    width = min(die.high - die.low + 1, 16 * len(die))
+    limits.within((len(count) - 1) * count.high * width, limits.MAX_PAIRS, "results to combine")
     totals = [total(die, count.low)]
     for gap in np.diff(count.faces).tolist():
         totals.append((totals[-1] + total(die, gap)).named(""))

@@ -31,7 +31,7 @@ from typing import Any
 import numpy as np
 
 from oddsmith.dice import Die
-from oddsmith.encounters.side import Side, Troop, losses, stands
+from oddsmith.encounters.side import Clock, Side, Troop, losses, stands
 from oddsmith.encounters.throws import Throw
 from oddsmith.encounters.turn import Fight, Turn
 from oddsmith.engine.arrays import both, choose
@@ -156,13 +156,13 @@ class Melee:
         return fight
 
     def _keep_time(self, fight: Fight, roll: Roll) -> Fight:
-        played = roll.round - fight["began"]
-        if played.ndim or played >= self.rounds:
-            fight["called_off"] = played - fight["lagging"] >= self.rounds
+        clock = Clock(roll, fight["began"], fight["lagging"])
+        if clock.began.ndim or clock.has_played(self.rounds):
+            fight["called_off"] = clock.round >= self.rounds
         if self._threats is not None:
             early, late = (fight[side.name]["hit_points"] > 0 for side, _ in self._facing)
             hopeless = ~((self._threats @ late) & early).any(axis=0)
-            fight["called_off"] = fight["called_off"] | both(played > 0, hopeless)
+            fight["called_off"] = fight["called_off"] | both(clock.has_played(1), hopeless)
         return fight
 
     def _both_stand(self, fight: Fight) -> Flags:

@@ -51,13 +51,23 @@ class Position(Ground):
 class Clock(NamedTuple):
     """A side's round of the fight. It is one behind `played` in the trials that are `lagging`."""
 
-    played: Counts
+    roll: Roll
+    began: Counts
     lagging: Flags = np.False_
+
+    @property
+    def played(self) -> Counts:
+        return self.roll.round - self.began
+
+    def has_played(self, rounds: int) -> Flags:
+        if self.began.ndim:
+            return self.played >= rounds
+        return np.bool_(self.roll.has_reached(rounds + int(self.began)))
 
     def within(self, start: int, end: int) -> Flags:
         """Whether the round is from `start` to `end`."""
-        on_time = (start <= self.played) & (self.played <= end)
-        late = (start < self.played) & (self.played <= end + 1)
+        on_time = self.has_played(start) & ~self.has_played(end + 1)
+        late = self.has_played(start + 1) & ~self.has_played(end + 2)
         if self.lagging is np.False_ or late is on_time:
             return on_time
         return choose(self.lagging, late, on_time)

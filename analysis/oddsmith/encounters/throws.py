@@ -47,7 +47,7 @@ class Throw:
 
     def __call__(self, fight: Fight, roll: Roll) -> Fight:
         """All grenades fly at once, so one that is burnt out by another still throws."""
-        clock, troop = Clock(roll.round - fight["began"]), fight[self.side.name]
+        clock, troop = Clock(roll, fight["began"]), fight[self.side.name]
         throws = clock.within(1, 1)
         if np.ndim(throws) == 0 and not throws:
             return fight

@@ -50,7 +50,7 @@ class Turn:
         return self.creature.profession == "assassin"
 
     def _clock(self, fight: Fight, roll: Roll) -> Clock:
-        return Clock(roll.round - fight["began"], fight["lagging"] if self._can_lag else np.False_)
+        return Clock(roll, fight["began"], fight["lagging"] if self._can_lag else np.False_)
 
     def _is_able(self, fight: Fight, clock: Clock) -> Array:
         """Whether the creature attacks. One that is stunned gives up this turn and recovers."""

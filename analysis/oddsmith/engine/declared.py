@@ -213,7 +213,7 @@ def conform(slot: Slot, given: Any, current: Any, path: str, book: Book | None =
         merged, seen = members(current), set()
         for typed, value in given.items():
             key, inner = member_slot(slot, typed, merged, path, value)
-            inner_path = f"{path}.{key}" if path else key
+            inner_path = f"{path}.{spelling(key)}" if path else key
             if key in seen:
                 raise BadInput(f"{inner_path} is given twice. Give it once.")
             seen.add(key)
@@ -245,7 +245,9 @@ def member_slot(
         except ValueError:
             raise BadInput(f"{where}{quoted(typed)} is not a whole number.") from None
     if slot.key.options:
-        return match_name(typed, slot.key.options, "a row", where), slot.item
+        return slot.key.options[
+            match_name(spelling(typed), slot.key.options, "a row", where)
+        ], slot.item
     found = find_name(typed, current)
     if found is None and slot.item.model:
         needed = [name for name, f in slot.item.model.model_fields.items() if f.is_required()]

@@ -94,13 +94,18 @@ def _count(key: Array, size: int) -> Array:
 def _by_sorting(columns: Sequence[Array], weights: Array | None) -> tuple[list[Array], Array]:
     order = columns[0].argsort() if len(columns) == 1 else np.lexsort(columns[::-1])
     ordered = [column.take(order) for column in columns]
-    changes = np.zeros(len(order), bool)
-    changes[0] = True
-    for column in ordered:
-        changes[1:] |= column[1:] != column[:-1]
-    starts = changes.nonzero()[0]
+    starts = run_starts(ordered, len(order))
     if weights is None:
         sums = np.diff(starts, append=len(order))
     else:
         sums = np.add.reduceat(weights.take(order), starts)
     return [column.take(starts) for column in ordered], sums
+
+
+def run_starts(columns: Sequence[Array], n: int) -> Array:
+    """Where each run of equal rows begins."""
+    changes = np.zeros(n, bool)
+    changes[0] = True
+    for column in columns:
+        changes[1:] |= column[1:] != column[:-1]
+    return changes.nonzero()[0]

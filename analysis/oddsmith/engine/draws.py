@@ -103,9 +103,9 @@ class Guide:
 
     def faces(self, rows: Array | None, bits: Array, more: Callable[[Array], Array]) -> Array:
         """A face for each 16-bit draw. `more` gives the tied draws a further fraction each."""
-        cell = bits >> np.uint16(16 - self._bits)
+        cell: Array = bits >> np.uint16(16 - self._bits)
         if rows is not None:
-            first = rows.astype(self._cell_type)
+            first: Array = rows.astype(self._cell_type)
             first <<= self._bits
             cell = np.add(first, cell, out=first)
         faces = self._cells.take(cell, mode="wrap")

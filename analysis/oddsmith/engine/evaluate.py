@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from oddsmith.engine.blame import blaming
-from oddsmith.engine.branching import Enumerator, GroupedSampler, Unplayed
 from oddsmith.engine.conditions import read_condition
+from oddsmith.engine.enumerator import Enumerator
+from oddsmith.engine.grouped import GroupedSampler, Unplayed
 from oddsmith.engine.parallel import run_jobs
 from oddsmith.engine.play import START, Step, play
 from oddsmith.engine.rule import Phase, Rule

@@ -18,6 +18,8 @@ from oddsmith.engine.sampler import KeyedSampler, numbered
 from oddsmith.engine.state import Batch
 from oddsmith.engine.tally import Question, Tally, admitted, histogram, measured, record
 
+_VERSIONS_A_JOB = 8
+
 
 @dataclass
 class Pairing:
@@ -46,8 +48,12 @@ def sample_pairs(
     with blaming(type(before)):
         spans = job_spans(trials, block_size(before))
     pairings = [Pairing() for _ in afters]
-    for found in run_jobs(partial(_play_span, before, afters, question, seed), spans):
-        for pairing, more in zip(pairings, found, strict=True):
+    # With few spans, the versions are shared out too, so that every core has work.
+    size = _VERSIONS_A_JOB if len(spans) < 8 else len(afters)
+    jobs = [(span, slice(at, at + size)) for at in range(0, len(afters), size) for span in spans]
+    play_job = partial(_play_span, before, afters, question, seed)
+    for (_, versions), found in zip(jobs, run_jobs(play_job, jobs), strict=True):
+        for pairing, more in zip(pairings[versions], found, strict=True):
             pairing.absorb(more)
     return pairings
 
@@ -64,8 +70,9 @@ def outcomes_by_trial(rule: Rule, sampler: Evaluator, first: int, n: int) -> dic
 
 
 def _play_span(
-    before: Rule, afters: Sequence[Rule], question: Question, seed: int, span: range
+    before: Rule, afters: Sequence[Rule], question: Question, seed: int, job: tuple[range, slice]
 ) -> list[Pairing]:
+    span, afters = job[0], afters[job[1]]
     shared = Tally()
     pairings = [Pairing(before=shared) for _ in afters]
     for first in span:

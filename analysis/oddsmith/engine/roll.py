@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,8 @@ class Dealer:
 
     n: int
     round: int
+    # The last round that the phase being played cannot tell from this one.
+    alike_until: float = math.inf
     whole: type[np.signedinteger[Any]] = np.int32
 
     def deal(self, die: Rollable, label: str, where: Array | None) -> Array:
@@ -32,7 +35,18 @@ class Roll:
 
     def __init__(self, dealer: Dealer, prefix: str = "") -> None:
         self._dealer, self._prefix = dealer, prefix
-        self.n, self.round = dealer.n, dealer.round
+        self.n = dealer.n
+
+    @property
+    def round(self) -> int:
+        self._dealer.alike_until = self._dealer.round
+        return self._dealer.round
+
+    def has_reached(self, round: int) -> bool:
+        """`roll.round >= round`, in a way that lets the enumerator reuse its work."""
+        if self._dealer.round < round:
+            self._dealer.alike_until = min(self._dealer.alike_until, round - 1)
+        return self._dealer.round >= round
 
     def __call__(self, die: Rollable | int | str, label: str = "", where: Any = None) -> Array:
         """A value for each trial, int32 or bool, and 0 outside `where`.

@@ -12,8 +12,8 @@ from pydantic import Field, model_validator
 from oddsmith.dice import Die, d20
 from oddsmith.dice.die import uniform
 from oddsmith.engine.arrays import lookup
-from oddsmith.engine.branching import Enumerator
 from oddsmith.engine.declared import Declared, Named
+from oddsmith.engine.enumerator import Enumerator
 from oddsmith.engine.play import play
 from oddsmith.engine.roll import Roll
 from oddsmith.engine.rule import Counts, Flags, Outcomes, Phase, Rule

@@ -11,6 +11,7 @@ from oddsmith.engine.declared import Ratio
 from oddsmith.engine.roll import Roll
 from oddsmith.engine.rule import Counts, Flags, Outcomes, Phase, Rule
 from oddsmith.engine.rulebook import Book, Section, Source, entry
+from oddsmith.engine.tabulate import tabulated
 from oddsmith.rules.attack import hits
 from oddsmith.rules.encumbrance import (
     Bearer,
@@ -20,7 +21,6 @@ from oddsmith.rules.encumbrance import (
     load_limits,
 )
 from oddsmith.rules.fields import Modifier, Rating, Share, about
-from oddsmith.rules.tabulate import tabulated
 
 Wading = Literal["knees", "hips", "torso", "chest", "neck"]
 Standing = Literal[Wading, "submerged"]

@@ -14,6 +14,7 @@ from oddsmith.engine.declared import Within
 from oddsmith.engine.roll import Roll
 from oddsmith.engine.rule import Counts, Flags, Outcomes, Phase, Rule
 from oddsmith.engine.rulebook import Book, Section, Source, entry
+from oddsmith.engine.tabulate import Cases, tabulated
 from oddsmith.errors import Impossible
 from oddsmith.rules.encumbrance import (
     UNBEARABLE,
@@ -26,7 +27,6 @@ from oddsmith.rules.encumbrance import (
 )
 from oddsmith.rules.fields import Several, Share, about
 from oddsmith.rules.immersion import Depth, ImmersionNumbers, Standing, mass_lost
-from oddsmith.rules.tabulate import Cases, tabulated
 
 DEPTHS: tuple[Depth, ...] = ("none", *get_args(Standing))
 SUBMERGED = DEPTHS.index("submerged")

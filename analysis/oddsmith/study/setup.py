@@ -90,7 +90,10 @@ def _walk(name: Name, value: Any, parts: list[str]) -> Name:
         if name.slot.kind not in ("group", "table"):
             raise BadInput(f"{name.dotted} has no part {quoted(part)}. Write {name.dotted}=…")
         key, slot = member_slot(name.slot, part, members(value), name.dotted)
-        name, value = Name(f"{name.dotted}.{key}", slot, name.in_book), members(value).get(key)
+        name, value = (
+            Name(f"{name.dotted}.{spelling(key)}", slot, name.in_book),
+            members(value).get(key),
+        )
     return name
 
 

@@ -17,6 +17,7 @@ from oddsmith.study.grid import Cell, Grid, as_typed
 from oddsmith.study.setup import leaves_of
 
 _SCOUTING_TRIALS = 20_000
+_TRIALS_IN_ALL, _LEAST_TRIALS = 3_000_000, 20_000
 _SHARE_STEP = Fraction(1, 20)
 _ADVICE = "This looks at one situation at a time."
 _COLUMNS = {
@@ -42,6 +43,7 @@ def sensitivity(
 ) -> Answer:
     """One step up and one down in each number that the situation uses."""
     cell = grid.only_cell(_ADVICE)
+    shares_trials = effort.exact is None  # no number of trials was asked for
     used, effort = _scouted(cell, question, effort)
     numbers = [(e.name, e.value, e.slot, str(e.source)) for e in used if e.source != Source.READING]
     if with_situation or not any(_steps(value, slot) for _, value, slot, _ in numbers):
@@ -53,6 +55,9 @@ def sensitivity(
         for name, value, slot, source in numbers
         for variant in _variants(cell, name, value, source, _steps(value, slot))
     ]
+    if shares_trials and variants:
+        each = max(_LEAST_TRIALS, _TRIALS_IN_ALL // len(variants) // 10_000 * 10_000)
+        effort = replace(effort, trials=min(effort.trials, each))
     effects = _effects(cell, variants, question, effort)
     rows = [
         {"name": variant.name, "value": spelling(variant.value)}

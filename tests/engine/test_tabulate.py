@@ -1,6 +1,6 @@
 import numpy as np
 
-from oddsmith.rules.tabulate import tabulated
+from oddsmith.engine.tabulate import tabulated
 
 
 def test_many_trials_of_few_cases_are_worked_out_once_a_case():
