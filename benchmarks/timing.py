@@ -13,6 +13,8 @@ def best_times(
     best = dict.fromkeys(contenders, float("inf"))
     for turn in range(turns):
         for name, contender in contenders.items():
+            if turn and best[name] > 2:  # long enough for the noise to even out
+                continue
             # A call of a millisecond needs several tries before one goes undisturbed.
             for repeat in range(5):
                 began = clock()
