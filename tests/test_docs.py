@@ -22,7 +22,7 @@ def examples(page):
     for language, text in BLOCK.findall(page.read_text("utf-8")):
         if named := FILE_NAME.match(text):
             files[named[1]] = text
-        elif language == "sh":
+        if language == "sh":
             joined = text.replace("\\\n", " ").splitlines()
             lines += [line for line in joined if line.startswith("oddsmith ")]
         elif language == "python":

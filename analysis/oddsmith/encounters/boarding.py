@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Literal, Self
 import numpy as np
 from pydantic import model_validator
 
-from oddsmith.encounters.melee import Melee, measures
+from oddsmith.encounters.melee import BOOKKEEPING, Melee, measures
 from oddsmith.encounters.ship import BoardingNumbers, Gun, Ship, Warship
 from oddsmith.encounters.side import DuelNumbers
 from oddsmith.engine.arrays import both, choose
@@ -66,6 +66,8 @@ class Boarding(Rule):
     rounds: Several = about(100, "Rounds at sea, and again on deck, before it is called a draw.")
 
     exact_patience = 1.2
+    headline = "red_wins"
+    bookkeeping = (*BOOKKEEPING, "loaded_on", "grapples_on", "was_alongside")
     sections = (BoardingNumbers, MovementNumbers, ArtilleryNumbers, GrappleNumbers, DuelNumbers)
     measures: ClassVar = (
         measures()

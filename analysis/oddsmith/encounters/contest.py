@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from oddsmith.encounters.melee import Melee
+from oddsmith.encounters.melee import BOOKKEEPING, Melee
 from oddsmith.encounters.turn import Fight
 from oddsmith.engine.roll import Roll
 from oddsmith.engine.rule import Counts, Flags, Outcomes, Phase
@@ -12,6 +12,7 @@ class Contest:
     """Plays a rule as its `melee`. It goes before `Rule` among the bases."""
 
     exact_patience: ClassVar[float] = 1.2
+    bookkeeping: ClassVar[tuple[str, ...]] = BOOKKEEPING
 
     @property
     def melee(self) -> Melee:

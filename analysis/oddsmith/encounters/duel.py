@@ -77,6 +77,7 @@ class Duel(Contest, Rule):
     first: Literal["roll", "red", "blue"] = about("roll", "Who has the initiative.")
     rounds: Rounds = about(100, "Rounds before it is called a draw.")
 
+    headline = "red_wins"
     sections = (DuelNumbers,)
     measures: ClassVar = {
         "red_wins": "Blue is out, and red is not.",

@@ -44,6 +44,8 @@ _NOT_YET = np.int32(SAFETY_CAP + 1)
 # Whatever the die, if ties are rolled again then each side leads half the time.
 _WINS_INITIATIVE = Die([False, True]).named("1d6>1d6, ties rolled again")
 
+BOOKKEEPING = ("began", "lagging", "called_off", "ended_early", "full", "sleep")
+
 _SIDE_MEASURES = {
     "hit_points": "Hit points that {side} has left.",
     "losses": "Creatures of {side} that are out.",

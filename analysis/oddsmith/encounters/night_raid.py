@@ -155,6 +155,7 @@ class NightRaid(Contest, Rule):
     camp_ground: Position = about(Position(), "The camp's footing and depth.")
     rounds: Rounds = about(100, "Rounds before it is called a draw.")
 
+    headline = "raid_wins"
     sections = (NightRaidNumbers, DuelNumbers)
     measures: ClassVar = {
         name: meaning

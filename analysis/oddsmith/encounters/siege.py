@@ -114,6 +114,7 @@ class Siege(Rule):
     rounds: Rounds = about(200, "Rounds after which it is a draw.")
 
     exact_patience = 1.2
+    headline = "breached"
     sections = (
         SiegeNumbers,
         ArtilleryNumbers,

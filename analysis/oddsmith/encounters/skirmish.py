@@ -49,6 +49,7 @@ class Skirmish(Contest, Rule):
     rounds: Rounds = about(100, "Rounds before it is called a draw.")
     watch: str | None = about(None, "A name in either roster; if left out, red's first.")
 
+    headline = "red_wins"
     sections = (SkirmishNumbers, DuelNumbers)
     measures: ClassVar = measures() | {"watched_is_out": "Someone of the watched name is out."}
 

@@ -40,6 +40,9 @@ class Rule(Declared):
     # What each outcome means, and the sections that belong with the rule, for its description.
     measures: ClassVar[Mapping[str, str]] = {}
     sections: ClassVar[tuple[type[Section], ...]] = ()
+    # The outcome that a chart shows unasked, and parts of the state that a trace leaves out.
+    headline: ClassVar[str | None] = None
+    bookkeeping: ClassVar[tuple[str, ...]] = ()
     # About how many seconds of work the enumerator may spend before it refuses.
     exact_patience: ClassVar[float] = 15
 

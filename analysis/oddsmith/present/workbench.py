@@ -125,6 +125,7 @@ class Workbench:
             notes=(*notes, *grid.readings()),
             used=entries_read(yours.rule.book, change.after.tally.reads),
             measures=yours.rule.measures,
+            headline=yours.rule.headline,
             counted=min(change.before.tally.weight, change.after.tally.weight),
         )
         return Look(yours.rule, change, answer)

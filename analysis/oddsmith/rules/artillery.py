@@ -126,6 +126,7 @@ class Artillery(Rule):
     surface: Literal["soft", "hard"] = about("soft", "What a miss strikes.")
     bystanders: int = Field(0, ge=0, le=100, description="Creatures within reach of splinters.")
 
+    headline = "damage_per_round"
     sections = (ArtilleryNumbers, AttackNumbers)
     measures: ClassVar = {
         "shots": "Shots taken.",

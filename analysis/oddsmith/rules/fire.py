@@ -79,6 +79,8 @@ class Fire(Rule):
     attacks: Several = about(1, "Attacks, one a round, while the structure stands.")
     fought: bool = about(False, "Whether defenders fight the fire every round.")
 
+    headline = "destroyed"
+    bookkeeping = ("from_hits", "idle")
     sections = (FireNumbers, StructureNumbers)
     measures: ClassVar = {
         "ignited": "It caught fire at least once.",

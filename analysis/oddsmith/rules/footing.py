@@ -121,6 +121,7 @@ class Footing(Ground, Rule):
     dexterity: Score = about("12", "The combatant's dexterity.")
     rounds: Rounds = about(1, "Rounds to keep standing.")
 
+    headline = "stood"
     sections = (FootingNumbers,)
     measures: ClassVar = {
         "stood": "Every check was passed.",

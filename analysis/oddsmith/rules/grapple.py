@@ -79,6 +79,7 @@ class Grapple(Rule):
     use: Literal["hook", "weapon"] = about("hook", "To catch hold, or to strike an enemy.")
     rounds: Rounds = about(10, "Rounds to keep trying.")
 
+    headline = "hooked"
     sections = (GrappleNumbers, AttackNumbers)
     measures: ClassVar = {
         "first_throw": "The first throw succeeded.",

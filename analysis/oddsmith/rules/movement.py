@@ -136,6 +136,7 @@ class Movement(Rule):
         "simultaneous", "Segment by segment, or one whole move after the other."
     )
 
+    headline = "had_shot"
     sections = (MovementNumbers,)
     measures: ClassVar = {
         "collided": "They shared a hex.",

@@ -89,6 +89,7 @@ class Quicksand(Bearer, Rule):
         0, "Pounds of gear that one action point can drop."
     )
 
+    headline = "escaped"
     sections = (QuicksandNumbers, ImmersionNumbers, EncumbranceNumbers)
     measures: ClassVar = {
         "escaped": "The victim reached the edge.",

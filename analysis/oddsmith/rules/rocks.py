@@ -79,6 +79,7 @@ class Rocks(Rule):
     structure: StructureName = about("gallery_shed", "What they fall on.")
     points: Points | None = about(None, "Structural points, in place of the structure's own.")
 
+    headline = "destroyed"
     sections = (RockNumbers, StructureNumbers, AttackNumbers)
     measures: ClassVar = {
         "hits": "Rocks that hit.",

@@ -149,6 +149,7 @@ class Rouse(Rule):
     distance: Count = about(1, "Hexes from the sleeper; 0 is the same hex.")
     rounds: Rounds = about(5, "Rounds to wait.")
 
+    headline = "woke"
     sections = (RouseNumbers,)
     measures: ClassVar = {
         "woke": "It woke by the end of the last round.",

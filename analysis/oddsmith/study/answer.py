@@ -35,6 +35,7 @@ class Answer:
     left_out: tuple[str, ...] = ()
     used: tuple[Entry, ...] = ()  # the rulebook entries that were read
     measures: Mapping[str, str] = field(default_factory=dict)
+    headline: str | None = None
     rule: Rule | None = None  # where the answer is about one situation
     counted: float | None = None  # the fewest trials of a cell that met the `given`
     seed: int | None = None  # where the rows' own seeds are drawn from it

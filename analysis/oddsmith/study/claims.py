@@ -10,20 +10,12 @@ from oddsmith.engine.rulebook import Book, Entry, Source
 from oddsmith.errors import Impossible
 from oddsmith.study.answer import Answer
 from oddsmith.study.effort import Effort
-from oddsmith.study.goals import FAIL, PASS, TOO_CLOSE, Goal, GoalSet, check
+from oddsmith.study.goals import FAIL, PASS, TOO_CLOSE, GoalSet, check
 from oddsmith.study.grid import as_typed
 from oddsmith.study.house import overridden
-from oddsmith.study.what_matters import _steps
+from oddsmith.study.what_matters import one_step_each_way
 
 HOLDS, IN_PART, FAILS, UNCLEAR = "holds", "holds in part", "fails", "is too close to call"
-
-
-class NearGoal(Goal):
-    """A comparison that is met within `by` of the other situation, on either side."""
-
-    @property
-    def bounds(self) -> tuple[float, float]:
-        return -self.by, self.by
 
 
 class Alternative(NamedTuple):
@@ -78,7 +70,7 @@ def other_values(entry: Entry) -> list[Any]:
     if entry.source not in (Source.READING, Source.ASSUMED):
         return []
     choices = [choice for choice in entry.slot.choices(None) if choice != as_typed(entry.value)]
-    return choices or _steps(entry.value, entry.slot)
+    return choices or one_step_each_way(entry.value, entry.slot)
 
 
 def verdict_of(answer: Answer) -> str:

@@ -164,6 +164,7 @@ def compare(
         left_out=tuple(left_out),
         used=entries_read(rule.book, reads, but=[*grid.names, *changed.names]),
         measures=grid.base.rule.measures,
+        headline=grid.base.rule.headline,
     )
 
 

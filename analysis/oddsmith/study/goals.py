@@ -38,7 +38,7 @@ Goals = PathLike | Mapping[str, Any] | Sequence[Mapping[str, Any]]
 
 
 class Goal(Declared):
-    """A bound on an outcome, or its place above or below that of a changed situation."""
+    """A bound on an outcome, or its place above, below or near that of a changed situation."""
 
     name: str = ""
     rule: Any
@@ -49,14 +49,21 @@ class Goal(Declared):
     at_most: Bound | None = None
     less_than: Any = None
     more_than: Any = None
+    near: Any = None
     by: Bound = 0
 
     @model_validator(mode="after")
     def _says_one_thing(self) -> "Goal":
         bounded = self.at_least is not None or self.at_most is not None
-        others = [other for other in (self.less_than, self.more_than) if other is not None]
+        others = [
+            other for other in (self.less_than, self.more_than, self.near) if other is not None
+        ]
         if bounded + len(others) != 1 or (self.by and bounded):
-            raise BadInput("give at_least and/or at_most; or else one of less_than and more_than.")
+            raise BadInput(
+                "give at_least and/or at_most; or else one of less_than, more_than, near."
+            )
+        if self.near is not None and not self.by:
+            raise BadInput("near takes a distance, such as by = 0.5.")
         if not all(isinstance(table, Mapping) for table in (self.situation, *others)):
             raise BadInput('write a situation as a table: { protection = "green" }.')
         if self.by < 0 or (others and not others[0]):
@@ -67,13 +74,15 @@ class Goal(Declared):
 
     @property
     def other(self) -> Mapping[str, Any] | None:
-        return self.more_than if self.less_than is None else self.less_than
+        return self.less_than or self.more_than or self.near
 
     @property
     def bounds(self) -> tuple[float | None, float | None]:
         """On the outcome; in a comparison, on this situation less the other."""
         if self.other is None:
             return self.at_least, self.at_most
+        if self.near:
+            return -self.by, self.by
         return (self.by, None) if self.less_than is None else (None, 0.0 - self.by)
 
     @property

@@ -101,6 +101,7 @@ def answer_of(
         left_out=tuple(left_out),
         used=entries_read(cell.rule.book, reads, but=grid.names),
         measures=grid.base.rule.measures,
+        headline=grid.base.rule.headline,
         rule=cell.rule if len(grid) == 1 else None,
     )
 

@@ -10,10 +10,10 @@ from pydantic import ValidationError, model_validator
 
 from oddsmith.engine.declared import Declared, Slot, conform, explained
 from oddsmith.engine.rulebook import Book
-from oddsmith.errors import BadInput, Impossible, find_name, plain_name, quoted
+from oddsmith.errors import BadInput, Impossible, plain_name, quoted
 from oddsmith.files import PathLike, read_toml
 from oddsmith.study.catalogue import rule_named_in_data
-from oddsmith.study.claims import Claim, NearGoal
+from oddsmith.study.claims import Claim
 from oddsmith.study.goals import GoalSet
 from oddsmith.study.grid import Grid
 from oddsmith.study.house import House, Houses, as_houses, with_houses
@@ -137,16 +137,11 @@ class _Reader:
         return Posed(where, inquiry, grid, against)
 
     def goals(self, tables: Any, where: str, *, may_refuse: bool = False) -> GoalSet:
-        tables = _listed(tables)
         try:
-            goals = GoalSet.of([_near_as_more(table) for table in tables], folder=self.folder)
+            goals = GoalSet.of(_listed(tables), folder=self.folder)
         except BadInput as error:
             raise BadInput(f"{where}: {str(error).removeprefix('goals: ')}") from None
-        parsed = [
-            NearGoal.model_construct(**dict(goal)) if find_name("near", table) else goal
-            for goal, table in zip(goals.goals, tables, strict=True)
-        ]
-        goals = GoalSet(where, parsed, [replace(s, book=self.book) for s in goals.setups])
+        goals = GoalSet(where, goals.goals, [replace(s, book=self.book) for s in goals.setups])
         try:
             goals.trials([])
         except Impossible:
@@ -191,15 +186,6 @@ def _parsed(model: type[Model], table: Any) -> Model:
         return model.model_validate(conform(Slot("group", model=model), respelt, None, ""))
     except ValidationError as error:
         raise explained(error) from None
-
-
-def _near_as_more(table: Any) -> Any:
-    """A goal with `near` is read as a comparison, and given its own bounds afterwards."""
-    if not isinstance(table, Mapping) or not (key := find_name("near", table)):
-        return table
-    if not find_name("by", table) or find_name("more_than", table):
-        raise BadInput("near takes a distance, such as by = 0.5, and no other bound.")
-    return {"more_than" if typed == key else typed: value for typed, value in table.items()}
 
 
 def _respelt(key: str) -> str:

@@ -1,6 +1,6 @@
 """One trial, roll by roll."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -46,8 +46,9 @@ class Story:
 class _Witness(KeyedSampler):
     """Plays a batch as any keyed sampler does, and notes what befalls one trial."""
 
-    def __init__(self, seed: int, trial: int) -> None:
+    def __init__(self, seed: int, trial: int, hidden: Collection[str]) -> None:
         super().__init__(seed)
+        self._hidden = hidden
         self._trial, self._random = trial, generator(seed, trial)
         self.rolls: list[Event] = []
         self.states: dict[int, dict[str, Any]] = {}
@@ -57,7 +58,7 @@ class _Witness(KeyedSampler):
         self._rows = (batch.ids == self._trial).nonzero()[0].tolist()
         played = super().advance(batch, phase, step)
         if played and self._rows and step.round != CLOSING:
-            self.states[step.round] = dict(_parts(played.state, self._rows[0]))
+            self.states[step.round] = dict(_parts(played.state, self._rows[0], self._hidden))
         return played
 
     def deal(self, die: Rollable, label: str, where: Array | None) -> Array:
@@ -89,14 +90,17 @@ def _check_in(check: Check, row: int) -> Die:
     return COMPARISONS[check.sign](check.die, check.threshold[row].item())
 
 
-def _parts(state: Any, row: int, name: str = "") -> Iterator[tuple[str, Any]]:
+def _parts(
+    state: Any, row: int, hidden: Collection[str], name: str = ""
+) -> Iterator[tuple[str, Any]]:
     if isinstance(state, np.ndarray | np.generic):
         value = state.take(row, -1).squeeze() if state.ndim else state
         yield name.strip() or "state", value.tolist()
     elif state is not None:
         parts = state._asdict() if hasattr(state, "_asdict") else getattr(state, "__dict__", state)
         for key, part in parts.items() if isinstance(parts, dict) else enumerate(parts, 1):
-            yield from _parts(part, row, f"{name} {key}".replace("_", " "))
+            if key not in hidden:
+                yield from _parts(part, row, hidden, f"{name} {key}".replace("_", " "))
 
 
 def trace(grid: Grid, effort: Effort, until: str | None = None) -> Story:
@@ -114,10 +118,10 @@ def trace(grid: Grid, effort: Effort, until: str | None = None) -> Story:
                     "Try more with --trials, or see its odds with run --exact."
                 )
         row = int(met.argmax())
-    witness = _Witness(effort.seed, first + row)
+    witness = _Witness(effort.seed, first + row, rule.bookkeeping)
     outcomes = outcomes_by_trial(rule, witness, first, n)
     events, before = list(witness.rolls), dict[str, Any]()
-    for number, state in witness.states.items():
+    for number, state in witness.states.items() if rule.phases() else ():
         changed = {
             k: v for k, v in state.items() if v != before.get(k, 0) and (number or np.any(v))
         }

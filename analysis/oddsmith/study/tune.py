@@ -170,6 +170,7 @@ def tune(
         left_out=tuple(left_out),
         used=entries_read(best.cell.rule.book, best.run.tally.reads, but=grid.names),
         measures=grid.base.rule.measures,
+        headline=grid.base.rule.headline,
         seed=effort.seed,
         passed=not missed,
         house_file=chosen_house(varied, best.cell),

@@ -12,12 +12,12 @@ from oddsmith.engine.tally import Question
 from oddsmith.errors import Impossible
 from oddsmith.study.answer import Answer, entries_read, frame, provenance
 from oddsmith.study.compare import Change, changes_or_refusals
-from oddsmith.study.effort import Effort, evaluate, exactly
+from oddsmith.study.effort import Effort, evaluate
 from oddsmith.study.grid import Cell, Grid, as_typed
 from oddsmith.study.setup import leaves_of
 
 _SCOUTING_TRIALS = 20_000
-_TRIALS_IN_ALL, _LEAST_TRIALS = 3_000_000, 20_000
+_TRIALS_IN_ALL, _LEAST_TRIALS = 1_000_000, 20_000
 _SHARE_STEP = Fraction(1, 20)
 _ADVICE = "This looks at one situation at a time."
 _COLUMNS = {
@@ -43,21 +43,17 @@ def sensitivity(
 ) -> Answer:
     """One step up and one down in each number that the situation uses."""
     cell = grid.only_cell(_ADVICE)
-    shares_trials = effort.exact is None  # no number of trials was asked for
-    used, effort = _scouted(cell, question, effort)
+    used = _entries_used(cell, question, effort)
     numbers = [(e.name, e.value, e.slot, str(e.source)) for e in used if e.source != Source.READING]
-    if with_situation or not any(_steps(value, slot) for _, value, slot, _ in numbers):
+    if with_situation or not any(one_step_each_way(value, slot) for _, value, slot, _ in numbers):
         numbers += [
             (".".join(p), value, slot, "situation") for p, value, slot in leaves_of(cell.rule)
         ]
     variants = [
         variant
         for name, value, slot, source in numbers
-        for variant in _variants(cell, name, value, source, _steps(value, slot))
+        for variant in _variants(cell, name, value, source, one_step_each_way(value, slot))
     ]
-    if shares_trials and variants:
-        each = max(_LEAST_TRIALS, _TRIALS_IN_ALL // len(variants) // 10_000 * 10_000)
-        effort = replace(effort, trials=min(effort.trials, each))
     effects = _effects(cell, variants, question, effort)
     rows = [
         {"name": variant.name, "value": spelling(variant.value)}
@@ -73,7 +69,7 @@ def sensitivity(
 def readings(grid: Grid, question: Question, effort: Effort) -> Answer:
     """Each other reading of the text that bears on the situation."""
     cell = grid.only_cell(_ADVICE)
-    used, effort = _scouted(cell, question, effort)
+    used = _entries_used(cell, question, effort)
     variants = [
         variant
         for entry in used
@@ -92,17 +88,13 @@ def readings(grid: Grid, question: Question, effort: Effort) -> Answer:
     return _answer("readings", grid, cell, rows, effects, question, used)
 
 
-def _scouted(cell: Cell, question: Question, effort: Effort) -> tuple[tuple[Entry, ...], Effort]:
-    """The entries that the situation reads, and whether exact odds are feasible."""
-    everything = question._replace(given=None)
-    run = exactly(cell.rule, everything, effort)
-    if run is None:
-        effort = replace(effort, exact=False)
-        run = evaluate(cell.rule, everything, effort.aside("scouting", _SCOUTING_TRIALS))
-    return entries_read(cell.rule.book, run.tally.reads), effort
+def _entries_used(cell: Cell, question: Question, effort: Effort) -> tuple[Entry, ...]:
+    scouting = replace(effort.aside("scouting", _SCOUTING_TRIALS), exact=effort.exact)
+    run = evaluate(cell.rule, question._replace(given=None), scouting)
+    return entries_read(cell.rule.book, run.tally.reads)
 
 
-def _steps(value: Any, slot: Slot) -> list[Any]:
+def one_step_each_way(value: Any, slot: Slot) -> list[Any]:
     if value is None or slot.kind not in ("whole", "dice", "number"):
         return []
     if slot.kind == "dice" and len(value) > 1:
@@ -130,6 +122,9 @@ def _effects(
     cell: Cell, variants: list[_Variant], question: Question, effort: Effort
 ) -> list[tuple[_Variant, Change]]:
     rules = [variant.rule for variant in variants]
+    if rules and effort.exact is None:  # no number of trials was asked for, so they are shared
+        each = max(_LEAST_TRIALS, _TRIALS_IN_ALL // len(rules) // 10_000 * 10_000)
+        effort = replace(effort, trials=min(effort.trials, each))
     found = changes_or_refusals(cell.rule, rules, question, effort) if rules else []
     return [
         (v, change) for v, change in zip(variants, found, strict=True) if isinstance(change, Change)
@@ -158,5 +153,6 @@ def _answer(
         notes=tuple(grid.readings()),
         used=used,
         measures=grid.base.rule.measures,
+        headline=grid.base.rule.headline,
         rule=cell.rule,
     )

@@ -12,12 +12,14 @@ _LEAD = 2
 
 
 def most_telling(answer: Answer, rows: list[Row]) -> str:
-    """The outcome that moves most against its own spread; in one situation, a chance in doubt."""
+    """The rule's headline, unless it stands still. Else what moves most against its own spread."""
     by_outcome: dict[str, list[Row]] = {name: [] for name in answer.measures}
     for row in rows:
         by_outcome.setdefault(row["outcome"], []).append(row)
     score = _change if "difference" in rows[0] else _swing if answer.swept else _doubt
     scores = {name: score(own, name in answer.flags) for name, own in by_outcome.items() if own}
+    if answer.headline and scores.get(answer.headline):
+        return answer.headline
     return next(name for name in scores if scores[name] * _LEAD >= max(scores.values()))
 
 
