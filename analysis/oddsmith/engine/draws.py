@@ -9,8 +9,6 @@ import numpy as np
 from oddsmith.dice import Die, Table
 from oddsmith.engine.roll import Array
 
-_UNDECIDED = np.iinfo(np.int32).min
-
 
 def pieces(random: np.random.Generator, n: int, kind: Any) -> Array:
     """`n` random numbers of a narrow unsigned type, cut from whole 64-bit words."""
@@ -29,8 +27,10 @@ def draw(random: np.random.Generator, die: Die, n: int, where: Array | None = No
         return _widened(faces, die, die.high - die.low, where)
     elif _is_plain(die):
         return _widened(_plain(random, len(die), n), die, 1, where)
+    elif (by_byte := _faces_by_byte(die)) is not None:
+        faces = by_byte.take(pieces(random, n, np.uint8), mode="wrap")
     else:
-        faces = draw_rows(random, Table((die,)), None, n)
+        return draw_rows(random, Table((die,)), None, n, where)
     return faces if where is None else masked(faces, where)
 
 
@@ -50,9 +50,11 @@ def _widened(places: Array, die: Die, spacing: int, where: Array | None) -> Arra
     return places.astype(np.int32, copy=False)
 
 
-def draw_rows(random: np.random.Generator, table: Table, rows: Array | None, n: int) -> Array:
+def draw_rows(
+    random: np.random.Generator, table: Table, rows: Array | None, n: int, where: Array | None
+) -> Array:
     bits = pieces(random, n, np.uint16)
-    return guide(table).faces(rows, bits, lambda tied: random.random(len(tied)))
+    return guide(table).faces(rows, bits, lambda tied: random.random(len(tied)), where)
 
 
 def _flags(random: np.random.Generator, chance: float, n: int) -> Array:
@@ -68,6 +70,13 @@ def _flags(random: np.random.Generator, chance: float, n: int) -> Array:
 @lru_cache(maxsize=1024)
 def _is_plain(die: Die) -> bool:
     return die.high - die.low == len(die) - 1 < 256 and bool((die.odds == die.odds[0]).all())
+
+
+@lru_cache(maxsize=1024)
+def _faces_by_byte(die: Die) -> Array | None:
+    """The face for each value of a byte, if the odds are all whole 256ths, as those of 2d4 are."""
+    shares = die.odds * 256
+    return None if (shares % 1).any() else die.faces.astype(np.int32).repeat(shares.astype(int))
 
 
 def _plain(random: np.random.Generator, sides: int, n: int) -> Array:
@@ -88,7 +97,10 @@ class Guide:
 
     def __init__(self, table: Table) -> None:
         rows, self._table = len(table), table
-        self._bits = 13 if rows == 1 else 12 if rows <= 256 else 10
+        # Bytes keep more of the table in cache.
+        kind = np.uint8 if table.faces.min() >= 0 and table.faces.max() < 255 else np.int32
+        self._undecided = np.iinfo(kind).max
+        self._bits = (15 if kind is np.uint8 else 13) if rows == 1 else 12 if rows <= 256 else 10
         cells = 1 << self._bits
         self._cell_type = np.uint16 if rows * cells <= 2**16 else np.uint32
         cumulative = table.odds.cumsum(axis=1).clip(0, 1)
@@ -97,11 +109,13 @@ class Guide:
         self._edges = (np.arange(rows)[:, None] + 1j * cumulative).ravel()
         ends = cumulative * cells
         widths = np.diff(np.ceil(ends).astype(np.intp), axis=1, prepend=0)
-        self._cells = table.faces.ravel().repeat(widths.ravel())
+        self._cells = table.faces.astype(kind).ravel().repeat(widths.ravel())
         row, face = (ends % 1 > 0).nonzero()
-        self._cells[row * cells + ends[row, face].astype(np.intp)] = _UNDECIDED
+        self._cells[row * cells + ends[row, face].astype(np.intp)] = self._undecided
 
-    def faces(self, rows: Array | None, bits: Array, more: Callable[[Array], Array]) -> Array:
+    def faces(
+        self, rows: Array | None, bits: Array, more: Callable[[Array], Array], where: Array | None
+    ) -> Array:
         """A face for each 16-bit draw. `more` gives the tied draws a further fraction each."""
         cell: Array = bits >> np.uint16(16 - self._bits)
         if rows is not None:
@@ -109,12 +123,14 @@ class Guide:
             first <<= self._bits
             cell = np.add(first, cell, out=first)
         faces = self._cells.take(cell, mode="wrap")
-        tied = (faces == _UNDECIDED).nonzero()[0]
+        tied = (faces == self._undecided).nonzero()[0]
         if len(tied):
             share = np.minimum((bits.take(tied) + more(tied)) / 65536, 1 - 2.0**-53)
             point = 1j * share if rows is None else rows.take(tied) + 1j * share
             faces[tied] = self._table.faces.take(self._edges.searchsorted(point, "right"))
-        return faces.astype(bool) if self._table.is_flag else faces
+        if where is not None:
+            faces *= where.view(np.uint8)
+        return faces.astype(bool if self._table.is_flag else np.int32, copy=False)
 
 
 guide = lru_cache(maxsize=128)(Guide)

@@ -21,7 +21,7 @@ from oddsmith.errors import BadInput
 MAX_TRIALS = 10**12
 MAX_SEPARATE_TRIALS = 10**10
 _BLOCK = 2**18
-_BLOCK_IN_ROUNDS = 2**20
+_LARGE_BLOCK = 2**20
 _BLOCK_BYTES = 2**22
 _MOST_JOBS = 256
 
@@ -84,7 +84,7 @@ def block_size(rule: Rule) -> int:
     _keep_freed_memory()
     opening = _Opening(generator(0))
     play(rule, opening, Batch(None, 1))
-    most = _BLOCK_IN_ROUNDS if rule.phases() else _BLOCK
+    most = _LARGE_BLOCK if rule.phases() or opening.width < 4 else _BLOCK
     return int(np.clip(_BLOCK_BYTES // max(opening.width, 4), 2**14, most))
 
 

@@ -91,6 +91,10 @@ class Rule(Declared):
     def is_built_in(cls) -> bool:
         return cls.__module__.startswith("oddsmith.")
 
+    def remarks(self) -> Sequence[str]:
+        """What a designer should be told about this situation, such as why nothing happens."""
+        return ()
+
     def start(self, roll: Roll) -> Any:
         """The first state: a NamedTuple or a dict of whole numbers and flags."""
         raise RuleError(f"{type(self).__name__} needs a method start(self, roll).")

@@ -69,9 +69,8 @@ class Sampler(Evaluator):
         varying = die.index if isinstance(die, Pick) else die.threshold
         varying = varying if rows is None else varying.take(rows)
         if isinstance(die, Pick):
-            faces = draws.draw_rows(self._random, die.table, varying, n)
-        else:
-            faces = COMPARISONS[die.sign](draws.draw(self._random, die.die, n), varying)
+            return draws.draw_rows(self._random, die.table, varying, n, where)
+        faces = COMPARISONS[die.sign](draws.draw(self._random, die.die, n), varying)
         return faces if where is None else draws.masked(faces, where)
 
 
@@ -101,9 +100,8 @@ class KeyedSampler(Evaluator):
         table, rows = (Table((pick,)), None) if isinstance(pick, Die) else (pick.table, pick.index)
         luck = self.luck(f"{self._seed} {self.round} {self.occurrence} {label}")
         top = (luck >> np.uint64(48)).astype(np.uint16)
-        faces = draws.guide(table).faces(rows, top, lambda tied: luck[tied] % 2**48 / 2**48)
-        faces = faces.astype(self.dtype(die), copy=False)
-        return faces if where is None else faces * where
+        faces = draws.guide(table).faces(rows, top, lambda tied: luck[tied] % 2**48 / 2**48, where)
+        return faces.astype(self.dtype(die), copy=False)
 
     def luck(self, key: str) -> Array:
         """64 bits for each trial: SplitMix64 of the trial's number, from a start set by the key."""

@@ -40,14 +40,16 @@ def ignition(book: Book, structure: str, protection: Protection) -> Die:
     return d20 <= book[FireNumbers].ignites_on[protection]
 
 
-def burn(roll: Roll, book: Book, dice: Counts, fought: Flags) -> tuple[Counts, Counts]:
+def burn(
+    roll: Roll, book: Book, dice: Counts, fought: Flags, where: Flags = None
+) -> tuple[Counts, Counts]:
     """One round of a blaze: the points that it does, and its dice for the next round."""
     numbers = book[FireNumbers]
     if np.ndim(fought):
         spreads_on = choose(fought, numbers.spreads_on_fought, numbers.spreads_on)
     else:
         spreads_on = numbers.spreads_on_fought if fought else numbers.spreads_on
-    spread = roll((d20 >= spreads_on).times(dice), "spread")
+    spread = roll((d20 >= spreads_on).times(dice), "spread", where)
     return spread, spread if numbers.dice_from == "last_round" else dice * (spread > 0)
 
 
@@ -103,7 +105,9 @@ class Fire(Rule):
         return (self._spread, self._attacked) if self.attacks > 1 else (self._spread,)
 
     def _spread(self, blaze: Blaze, roll: Roll) -> Blaze:
-        spread, dice = burn(roll, self.book, blaze.dice, self.fought)
+        # Once the attacks are over, a trial that goes on is alight.
+        alight = blaze.dice > 0 if blaze.attacks_left else None
+        spread, dice = burn(roll, self.book, blaze.dice, self.fought, alight)
         return Blaze(blaze.damage + spread, blaze.from_hits, dice, *blaze[3:])
 
     def _attacked(self, blaze: Blaze, roll: Roll) -> Blaze:
@@ -112,7 +116,8 @@ class Fire(Rule):
         standing = blaze.damage < self._ruin if roll.round else None
         hit = roll(self.hit, "hit", standing)
         catches = roll(ignition(self.book, self.structure, self.protection), "ignition", standing)
-        dealt = hit.clip(np.int32(0), self._ruin - blaze.damage.clip(np.int32(0), self._ruin))
+        left = self._ruin - blaze.damage
+        dealt = hit.clip(0, left) if standing is None else np.minimum(hit, left * standing)
         return Blaze(
             damage=blaze.damage + dealt,
             from_hits=blaze.from_hits + dealt,

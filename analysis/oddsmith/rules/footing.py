@@ -129,6 +129,12 @@ class Footing(Ground, Rule):
         "penalty": "The total penalty to dexterity.",
     }
 
+    def remarks(self) -> list[str]:
+        idle = [
+            name for name in CATEGORIES if name in self.variable and getattr(self, name) == "none"
+        ]
+        return [f"variable={name} adds nothing while {name}=none." for name in idle]
+
     def start(self, roll: Roll) -> Stance:
         penalty = footing_penalty(self.book, self)
         if penalty is None:
