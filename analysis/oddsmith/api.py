@@ -17,7 +17,7 @@ from oddsmith.engine.parallel import current_crew, working_with
 from oddsmith.engine.rule import Rule
 from oddsmith.engine.rulebook import Book
 from oddsmith.engine.tally import Question
-from oddsmith.errors import BadInput
+from oddsmith.errors import BadInput, quoted, suggestion
 from oddsmith.files import PathLike
 from oddsmith.present.results import AnswerFrame, HouseText, Result, RulePage, Trace
 from oddsmith.study import compare as comparing
@@ -29,13 +29,14 @@ from oddsmith.study import tune as tuning
 from oddsmith.study.answer import Answer
 from oddsmith.study.catalogue import find_rule, load_rule_file, names_a_file
 from oddsmith.study.effort import Effort, whole_number
-from oddsmith.study.grid import Grid, Values
+from oddsmith.study.grid import Grid, Values, pairs_of
 from oddsmith.study.house import Houses, rulebook_text, with_houses
 from oddsmith.study.setup import RuleLike, Setup
 from oddsmith.study.tune_goals import tune_goals
 
 MAX_WORKERS = 256
 _EFFORT = ("trials", "precision", "seed", "grouped")
+_OPTIONS = (*_EFFORT, "exact", "outcome", "given", "house", "workers", "cluster")
 
 
 class LeftOut(UserWarning):
@@ -49,8 +50,11 @@ class _Asked(NamedTuple):
     names: dict[str, Any]
 
     def grid(self, rule: RuleLike, situation: Values | None) -> Grid:
-        pairs = situation.items() if isinstance(situation, Mapping) else situation or ()
-        return Grid.of(Setup.of(rule, self.house), [*pairs, *self.names.items()])
+        setup = Setup.of(rule, self.house)
+        for name in self.names.keys() - setup.rule.model_fields.keys():
+            if "." not in name and (hint := suggestion(name, _OPTIONS, cutoff=0.8)):
+                raise BadInput(f"{quoted(name)} is not an option.{hint}")
+        return Grid.of(setup, [*pairs_of(situation), *self.names.items()])
 
     def goals(self, goals: judging.Goals, rules: Sequence[RuleLike]) -> judging.GoalSet:
         if self.names:
@@ -208,7 +212,8 @@ def dice_odds(
     *expressions: str | Die, at_least: int | None = None, at_most: int | None = None
 ) -> AnswerFrame:
     """The exact odds of dice: `dice_odds("4d6kh3", "3d6", at_least=15)`."""
-    return _framed(running.dice(expressions, at_least, at_most))
+    listed = [each for e in expressions for each in (e if isinstance(e, list | tuple) else [e])]
+    return _framed(running.dice(listed, at_least, at_most))
 
 
 def describe_rule(rule: RuleLike | None = None, /, *, house: Houses = None) -> RulePage:

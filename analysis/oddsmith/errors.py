@@ -50,10 +50,10 @@ def find_name(typed: object, names: Iterable[str]) -> str | None:
     return next((name for name in names if plain_name(name) == wanted), None)
 
 
-def suggestion(typed: object, names: Iterable[str]) -> str:
+def suggestion(typed: object, names: Iterable[str], cutoff: float = 0.6) -> str:
     """' Did you mean x?', or nothing if no name is close."""
     by_plain = {plain_name(name): name for name in names}
-    close = difflib.get_close_matches(plain_name(typed)[:_LONGEST_QUOTE], by_plain, n=1)
+    close = difflib.get_close_matches(plain_name(typed)[:_LONGEST_QUOTE], by_plain, 1, cutoff)
     return f" Did you mean {by_plain[close[0]]}?" if close else ""
 
 

@@ -12,6 +12,9 @@ FORMAT = 1
 MAX_FILE_BYTES = 1_000_000
 MAX_NESTING = 12
 
+_VALUE_ADVICE = 'Words and dice go in straight quotes, as in hit = "2d4"; true is lower case.'
+_LINE_ADVICE = 'Retype that line as [section] or name = value, with dice in quotes: "2d4".'
+
 PathLike = str | os.PathLike[str]
 
 
@@ -42,8 +45,8 @@ def read_toml(path: PathLike) -> dict[str, Any]:
         raise
     except ValueError as error:
         raise BadInput(
-            f"{path}: not valid TOML: {error}. Words and dice go in straight quotes, "
-            'as in hit = "2d4", and true and false in lower case.'
+            f"{path}: not valid TOML: {error}. "
+            + (_VALUE_ADVICE if "value" in str(error) else _LINE_ADVICE)
         ) from None
     except RecursionError:
         content = None
@@ -73,7 +76,10 @@ def check_writable(path: PathLike, *, replace: bool = False) -> Path:
     if target.is_dir():
         raise BadInput(f"{path}: is a folder. Name a file.")
     if target.exists() and not replace:
-        raise BadInput(f"{path}: already exists. Remove it, or choose another name.")
+        raise BadInput(
+            f"{path}: already exists. Choose another name, or replace it with --force "
+            "(in Python, replace=True)."
+        )
     return target
 
 

@@ -115,7 +115,7 @@ def test_a_difference_within_the_noise_is_said_to_be():
 def test_a_change_that_the_situation_never_meets_differs_in_no_trial():
     found = oddsmith.compare("fire", change={"fire.spreads_on_fought": 20}, trials=1_000)
     assert (found.difference == 0).all()
-    assert "No trial differed" in found.findings
+    assert "uses nothing of that change" in found.findings
 
 
 def test_sweeps_of_the_situation_and_of_the_change_make_a_grid():

@@ -43,7 +43,7 @@ def oddsmith_command(
     """
 
 
-@app.command()
+@app.command(context_settings={"ignore_unknown_options": True})  # `pairs` gives the advice
 @sharing(*ALL)
 def run(
     rule: RuleName,
@@ -64,6 +64,8 @@ def dice(
     **options: Any,
 ) -> None:
     """The exact odds of dice."""
+    if any(typed in ("+", "-", "x", "/") for typed in expressions):
+        raise BadInput("a sign stands by itself. Quote dice that have spaces: '2d6 + 3'.")
     output.answer(oddsmith.dice_odds, *expressions, at_least=at_least, at_most=at_most, **options)
 
 
@@ -144,7 +146,7 @@ def tune(
         raise typer.Exit(GOAL_FAILED)
     if save:
         save_house(found, save, replace=force)
-        output.warn(f"Wrote {save}.")
+        output.warn(f"Wrote {save}{'' if found.passed else ', though it misses the target'}.")
 
 
 @app.command()

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from oddsmith.errors import BadInput, quoted
+from oddsmith.errors import BadInput, match_name, quoted, suggestion
 
 
 class Format(StrEnum):
@@ -47,8 +47,9 @@ _SHARED: dict[str, tuple[Any, Any]] = {
     "rules": (list[str] | None, text("Load your own rule for files to name.", "FILE.py", "--rule")),
     "plot": (str | None, text("Also draw a chart, as .png, .svg or .pdf.", "FILE")),
     "force": (bool | None, Option("--force", help="Replace a file that already exists.")),
-    "format": (Format | None, Option(case_sensitive=False, help="table, if not given.")),
+    "format": (str | None, text("table (if not given), csv, json or markdown.", "FORMAT")),
 }
+_NO_DASHES = " The situation has no dashes: write name=value. --help lists the options."
 EFFORT = ("exact", "trials", "precision", "seed", "grouped", "workers", "cluster")
 OUTPUT = ("plot", "force", "format")
 ALL = ("house", "outcome", "given", *EFFORT, "rules", *OUTPUT)
@@ -67,6 +68,8 @@ def sharing(*names: str) -> Callable[[Callable[..., None]], Callable[..., None]]
 
         @functools.wraps(command)
         def with_shared(**given: Any) -> None:
+            if given.get("format") is not None:
+                given["format"] = Format(_format(given["format"]))
             command(**{k: v for k, v in given.items() if k not in names or v not in (None, [])})
 
         with_shared.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
@@ -76,14 +79,27 @@ def sharing(*names: str) -> Callable[[Callable[..., None]], Callable[..., None]]
     return decorate
 
 
+def _advice(typed: str) -> str:
+    if typed.lower().endswith(".toml"):
+        return "A house file goes after --house."
+    if "<" in typed or ">" in typed:
+        return "A condition goes after --outcome or --given, and a bound in a goals file."
+    return "Leave no spaces round =, and quote a value that has some: 'protection=wet hides'."
+
+
+def _format(typed: str) -> str:
+    return match_name(typed, list(Format), "a format", "--format: ")
+
+
 def pairs(typed: list[str] | None, *, last_sign: bool = False) -> list[tuple[str, str]]:
     """name=value. With `last_sign`, the name may be a condition such as damage>=10."""
     found = []
     for each in typed or ():
+        if each.startswith("--"):
+            hint = suggestion(each, [f"--{name}" for name in _SHARED], cutoff=0.8)
+            raise BadInput(f"{quoted(each)} is not an option of this command.{hint or _NO_DASHES}")
         name, sign, value = each.rpartition("=") if last_sign else each.partition("=")
         if not sign or not name.strip() or name[-1] in "<>=!":
-            raise BadInput(
-                f"{quoted(each)} is not name=value. Write it so, with no spaces round =."
-            )
+            raise BadInput(f"{quoted(each)} is not name=value. {_advice(each)}")
         found.append((name.strip(), value.strip()))
     return found

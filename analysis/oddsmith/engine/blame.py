@@ -6,7 +6,7 @@ import traceback
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from types import CodeType
+from types import CodeType, FunctionType
 from typing import Any
 
 from oddsmith.engine.rule import Rule
@@ -17,7 +17,8 @@ Place = tuple[str, int]
 # The slips of a first rule, by a phrase in the library's own complaint.
 _ADVICE = {
     "truth value of an array": "`if`, `and`, `or`, `not`, `min` and `max` take one value, and this "
-    "is one for each trial. Use np.where(test, a, b), &, |, ~, np.minimum and np.maximum.",
+    "is one for each trial. Use np.where(test, a, b), np.minimum, np.maximum, ~, and & or | with "
+    "brackets: (a > 0) & (b > 0).",
     "can be converted to Python scalars": "int() and math.* take one value, and this is one for "
     "each trial. Use NumPy's function, or .astype(int).",
     "converted to a scalar index": "range() and lists take one value, and this is one for each "
@@ -53,10 +54,9 @@ def blaming_phase(rule: type[Rule], phase: Callable[..., Any]) -> Iterator[None]
         function, files = getattr(phase, "__func__", phase), _files_of(rule)
         if not inspect.isfunction(function) or _last_line(error, files):
             raise
-        file = _file_of(function.__code__, function.__globals__)
-        if file not in files:
+        if _file_of(function.__code__, function.__globals__) not in files:
             raise
-        raise _pointing((file, function.__code__.co_firstlineno), _message(error)) from error
+        raise pointing_into(function, _message(error)) from error
 
 
 def at_line(error: BaseException, files: Collection[str], otherwise: str) -> RuleError:
@@ -76,6 +76,11 @@ def _message(error: BaseException) -> str:
         return f"nothing here is called {text}. Check its spelling."
     text = text.partition("\n")[0]
     return text if isinstance(error, BadInput) else f"{type(error).__name__}: {text}".rstrip(": ")
+
+
+def pointing_into(function: FunctionType, message: str, line: int | None = None) -> RuleError:
+    code = function.__code__
+    return _pointing((_file_of(code, function.__globals__), line or code.co_firstlineno), message)
 
 
 def _pointing(place: Place, message: str) -> RuleError:

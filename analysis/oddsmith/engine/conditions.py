@@ -55,6 +55,7 @@ class Condition(NamedTuple):
 
 @lru_cache(maxsize=256)
 def read_condition(typed: str, names: tuple[str, ...]) -> Condition:
+    typed = str(typed)
     if len(typed) > _MAX_LENGTH:
         raise BadInput(f"{quoted(typed)}: a condition has at most {_MAX_LENGTH} characters.")
     text = " ".join(typed.replace("≥", ">=").replace("≤", "<=").replace("−", "-").split())

@@ -122,7 +122,7 @@ class Guide:
             first: Array = rows.astype(self._cell_type)
             first <<= self._bits
             cell = np.add(first, cell, out=first)
-        faces = self._cells.take(cell, mode="wrap")
+        faces: Array = self._cells.take(cell, mode="wrap")
         tied = (faces == self._undecided).nonzero()[0]
         if len(tied):
             share = np.minimum((bits.take(tied) + more(tied)) / 65536, 1 - 2.0**-53)

@@ -16,6 +16,7 @@ from oddsmith.engine.play import CLOSING, START, Evaluator, Step
 from oddsmith.engine.roll import Array
 from oddsmith.engine.rule import Phase, Rule
 from oddsmith.engine.sampler import generator
+from oddsmith.engine.slips import check_methods, watched
 from oddsmith.engine.state import Batch, mapped
 from oddsmith.errors import Impossible, RuleError
 
@@ -38,7 +39,10 @@ def _luck(round: int, label: str, repeat: int) -> Array:
 
 
 class _Rehearsal(Evaluator):
-    """The same dice for a trial every time, whichever other trials are in its batch."""
+    """The same dice for a trial every time, whichever other trials are in its batch.
+
+    The rehearsal in 64-bit numbers also watches the rule's arithmetic on flags.
+    """
 
     def __init__(self, rule: Rule, whole: Any) -> None:
         self._rule, self.whole, self.rolls = rule, whole, 0
@@ -52,7 +56,11 @@ class _Rehearsal(Evaluator):
             wide = mapped(lambda a: a if a.dtype == bool else a.astype(np.int64), batch.state)
             batch = batch._replace(state=wide)
         with blaming_phase(type(self._rule), self._rule.start if step == START else phase):
-            return super().advance(batch, phase, step)
+            played = super().advance(self._seen_by_rule(batch), phase, step)
+        return played and self._seen_by_rule(played)
+
+    def _seen_by_rule(self, batch: Batch) -> Batch:
+        return batch._replace(state=watched(batch.state)) if self.whole is np.int64 else batch
 
     def deal(self, die: Rollable, label: str, where: Array | None) -> Array:
         self.rolls += 1
@@ -62,7 +70,8 @@ class _Rehearsal(Evaluator):
             luck[before == repeat] = _luck(self.round, label, repeat)[self._ids[before == repeat]]
         repeats[self._ids] += 1 if where is None else where
         faces = _faces(die, luck).astype(self.dtype(die))
-        return faces if where is None else faces * where
+        faces = faces if where is None else faces * where
+        return watched(faces) if self.whole is np.int64 else faces
 
 
 def _faces(die: Rollable, luck: Array) -> Array:
@@ -83,6 +92,7 @@ def preflight(rule: Rule, *, singly: bool = True) -> None:
 
 
 def _check(rule: Rule, singly: bool) -> None:
+    check_methods(type(rule))
     generators = _global_generators()
     first, rolls = _rehearse(rule)
     fault = _overflow(rule, first) or (singly and _mixing(rule, first, rolls))

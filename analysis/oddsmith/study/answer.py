@@ -35,6 +35,7 @@ class Answer:
     left_out: tuple[str, ...] = ()
     used: tuple[Entry, ...] = ()  # the rulebook entries that were read
     measures: Mapping[str, str] = field(default_factory=dict)
+    change: str = ""  # what a comparison changed
     headline: str | None = None
     rule: Rule | None = None  # where the answer is about one situation
     counted: float | None = None  # the fewest trials of a cell that met the `given`

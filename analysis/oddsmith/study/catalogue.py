@@ -86,6 +86,8 @@ def find_rule(rule: str | Path | type[Rule]) -> type[Rule]:
     if names_a_file(str(rule)):
         path, name = _path_and_class(str(rule))
         return find_rule(_chosen(load_rule_file(path), path, name))
+    if not _built_in(plain_name(rule)) and os.path.isfile(f"{rule}.py"):
+        raise BadInput(f"{quoted(rule)} is not a built-in rule. For your file, write {rule}.py")
     return (
         _built_in(plain_name(rule))
         or (built_in_rules()[match_name(rule, built_in_rules(), "a rule")])

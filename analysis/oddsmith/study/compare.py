@@ -13,12 +13,13 @@ from oddsmith.errors import BadInput, Impossible
 from oddsmith.study.answer import Answer, entries_read, frame, provenance
 from oddsmith.study.effort import Effort, Method, Run, exactly, having_met, to_precision
 from oddsmith.study.grid import Grid, Values, as_typed, check_size, described
-from oddsmith.study.house import Houses, as_houses, with_houses
+from oddsmith.study.house import Houses, as_houses, changed_entries, with_houses
 from oddsmith.study.run import or_refusal
 from oddsmith.study.statistics import ALPHA, Figure, paired_difference
 
 _ROUNDING = 1e-12
 _NAMED = 8
+_UNUSED = "The rule uses nothing of that change here, so before and after are the same."
 
 
 class Change(NamedTuple):
@@ -150,6 +151,10 @@ def compare(
     if not rows:
         raise Impossible(f"every cell is refused. {left_out[0]}")
     reads = {name for c in done for name in c.before.tally.reads | c.after.tally.reads}
+    altered = {*changed.names, *(entry.name for entry in changed_entries(after_house.book))}
+    differs = any(gap.mean or gap.sd for found in done for gap in found.differences.values())
+    matters = differs or altered & reads or not all(n.in_book for n in changed.names.values())
+    remarks = dict.fromkeys(note for case in cases for one in case[1:] for note in one.remarks())
     return Answer(
         "compare",
         grid.base.rule.rule_name(),
@@ -159,8 +164,9 @@ def compare(
         flags=frozenset(flag for found in done for flag in found.before.flags),
         given=question.given,
         counted=min(found.counted for found in done) if question.given else None,
-        findings=(_what_changed(changed, against), *_noise(done)),
-        notes=(*grid.readings(), *changed.readings()),
+        change=(what := _what_changed(changed, against)),
+        findings=(f"After is with {what}.", *(_noise(done) if matters else [_UNUSED])),
+        notes=(*grid.readings(), *changed.readings(), *list(remarks)[:_NAMED], *grid.unread(reads)),
         left_out=tuple(left_out),
         used=entries_read(rule.book, reads, but=[*grid.names, *changed.names]),
         measures=grid.base.rule.measures,
@@ -174,7 +180,7 @@ def _what_changed(changed: Grid, against: Houses) -> str:
         f"{name}={','.join(map(as_typed, values[:_NAMED]))}" + ",…" * (len(values) > _NAMED)
         for name, values in changed.axes.items()
     ]
-    return f"After is with {' and '.join(houses + names)}."
+    return " and ".join(houses + names)
 
 
 def _noise(done: list[Change]) -> Iterator[str]:

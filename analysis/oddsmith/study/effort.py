@@ -63,6 +63,9 @@ class Effort:
         seed: Any = None,
         grouped: bool = True,
     ) -> "Effort":
+        for name, flag in (("exact", exact), ("grouped", grouped)):
+            if flag not in (True, False, None):
+                raise BadInput(f"{name}: {quoted(flag)} must be True or False.")
         if trials is not None and precision is not None:
             raise BadInput("trials and precision both say how long to run. Give one of them.")
         if precision is not None and (precision := number("precision", precision)) <= 0:

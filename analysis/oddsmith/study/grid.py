@@ -3,7 +3,7 @@
 import itertools
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -91,6 +91,11 @@ class Grid:
             raise BadInput(f"{self.swept[0]}: give one value here. {advice}")
         return self.cells([])[0]
 
+    def unread(self, reads: Collection[str]) -> list[str]:
+        """A note for each rulebook entry that was named, but that the rule never looked at."""
+        rule, unused = self.base.rule.rule_name(), (n for n in self.names if n not in reads)
+        return [f"{rule} does not use {name} here." for name in unused if self.names[name].in_book]
+
     def readings(self) -> list[str]:
         """How dice were read, where that may not be what was meant."""
         notes = []
@@ -100,7 +105,7 @@ class Grid:
                     continue
                 try:
                     die, words, was_range = read_dice(typed)
-                except Impossible:
+                except BadInput:  # building the cell says why, with the name
                     continue
                 if was_range:
                     sweep = "..".join(re.findall(r"\d+", typed)[:2])
@@ -129,8 +134,19 @@ def check_size(cells: int) -> None:
         )
 
 
+def pairs_of(values: Values | None) -> list[tuple[str, Any]]:
+    pairs = values.items() if isinstance(values, Mapping) else values or ()
+    if not isinstance(pairs, Collection) or not all(
+        isinstance(pair, tuple | list) and len(pair) == 2 for pair in pairs
+    ):
+        raise BadInput(
+            f'{quoted(values)} is not names with values. Write a dict: {{"points": 20}}.'
+        )
+    return list(pairs)
+
+
 def _flattened(values: Values, prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for name, value in values.items() if isinstance(values, Mapping) else values:
+    for name, value in pairs_of(values):
         if isinstance(value, Mapping):
             yield from _flattened(value, f"{prefix}{name}.")
         else:

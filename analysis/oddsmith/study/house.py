@@ -33,6 +33,9 @@ def with_houses(book: Book, houses: Houses) -> Book:
         if not content and not isinstance(house, Mapping) and not read_text(house).strip():
             raise BadInput(f"{house}: is empty. `oddsmith rulebook` prints entries to start from.")
         label = "given in Python" if isinstance(house, Mapping) else str(house)
+        for key, command in (("goal", "check"), ("question", "report")):
+            if isinstance(content.get(key), list):
+                raise BadInput(f"{label}: holds {key}s, not house rules. Use oddsmith {command}.")
         overrides = {k: v for k, v in content.items() if plain_name(k) not in _LABELS}
         try:
             book = overridden(book, nested(overrides), label)

@@ -8,19 +8,21 @@ from typing import Any, TypeVar
 import numpy as np
 
 from oddsmith.dice import Die
+from oddsmith.dice.limits import MAX_FACE
 from oddsmith.dice.notation import read_dice
 from oddsmith.engine.parallel import run_jobs
 from oddsmith.engine.rule import Rule
 from oddsmith.engine.tally import Histogram, Question
 from oddsmith.errors import BadInput, Impossible
 from oddsmith.study.answer import Answer, entries_read, frame, provenance
-from oddsmith.study.effort import EXACT, Effort, Run, evaluate
+from oddsmith.study.effort import EXACT, Effort, Run, evaluate, whole_number
 from oddsmith.study.grid import Cell, Grid
 from oddsmith.version import __version__
 
 Job = TypeVar("Job")
 Found = TypeVar("Found")
 _MAX_ROWS = 2_000_000
+_MOST_REMARKS = 6
 
 
 def or_refusal(function: Callable[[Job], Found], job: Job) -> Found | Impossible:
@@ -64,7 +66,7 @@ def answer_of(
 ) -> Answer:
     rows: list[dict[str, Any]] = []
     flags, reads, unfinished, notes = set(), set(), 0.0, grid.readings()
-    counted = math.inf
+    counted, remarks = math.inf, dict[str, None]()
     for cell, found in runs:
         counted = min(counted, found.tally.weight)
         repeat = provenance(found.method, cell.rule.book, given)
@@ -78,9 +80,11 @@ def answer_of(
                 {**cell.values, "outcome": outcome, **figure._asdict(), **repeat}
                 for outcome, figure in found.figures().items()
             ]
+        remarks |= dict.fromkeys(cell.rule.remarks())
         flags |= found.flags
         reads |= found.tally.reads
         unfinished = max(unfinished, found.tally.unfinished)
+    notes += [*list(remarks)[:_MOST_REMARKS], *grid.unread(reads)]
     if unfinished:
         notes.append(f"Play too unlikely to follow to its end has a chance of {unfinished:.0e}.")
     if given and len(grid) == 1:
@@ -128,6 +132,10 @@ def dice(
     if not expressions:
         raise BadInput("no dice are given. Write some, such as 3d6.")
     rows, notes, findings, flags = [], [], [], set()
+    at_least, at_most = (
+        None if bound is None else whole_number(name, bound, -MAX_FACE, MAX_FACE)
+        for name, bound in (("at_least", at_least), ("at_most", at_most))
+    )
     bounds = [bound for bound in (at_least, at_most) if bound is not None]
     for typed in dict.fromkeys(expressions):
         die = Die(typed)

@@ -108,7 +108,7 @@ class _Setting:
 def tune(
     situation: Grid, vary: Values, target: Mapping[str, Any], given: str | None, effort: Effort
 ) -> Answer:
-    if not vary or not target:
+    if not vary or not target or not isinstance(target, Mapping):
         raise BadInput("tune needs --vary name=values and --target outcome=number, or --goals.")
     if situation.swept:
         raise BadInput(
