@@ -50,3 +50,67 @@ def test_a_seed_repeats_a_trace():
 def test_a_condition_that_never_happens_is_refused():
     with pytest.raises(BadInput, match="never happened in 5,000 trials"):
         oddsmith.trace("fire", structure="brick", until="ignited", trials=5_000)
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize(
+    ("rule", "situation"),
+    [
+        ("duel", {}),
+        ("duel", {"red.surface": "risky", "red.poison": "vex"}),
+        ("skirmish", {}),
+        ("night_raid", {}),
+        ("boarding", {}),
+    ],
+)
+def test_a_fight_is_told_in_the_rounds_of_the_game(rule, situation, seed):
+    found = oddsmith.trace(rule, seed=seed, **situation)
+    assert max(event.round for event in found.story.events) == found.outcomes["rounds_fought"]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_whoever_wins_the_initiative_strikes_first_in_every_round(seed):
+    found = oddsmith.trace("duel", seed=seed, rounds=3, **{"red.weapon": 1, "blue.weapon": 1})
+    rolls = found.rolls
+    order = ["blue", "red"] if rolls.result[0] else ["red", "blue"]
+    attacks = rolls[rolls.label.str.endswith("attack")]
+    assert list(zip(attacks["round"], attacks.label, strict=True)) == [
+        (number, f"{side}: attack") for number in (1, 2, 3) for side in order
+    ]
+
+
+@pytest.mark.parametrize("poison", ["none", "vex"])
+def test_an_attack_is_told_as_a_hit_or_a_miss_with_its_natural_roll(poison):
+    events = oddsmith.trace("duel", seed=2, **{"red.poison": poison}).story.events
+    attacks = [event for event in events if event.label.endswith("attack")]
+    assert {event.told for event in attacks} == {"hit", "miss"}
+    assert all((event.face >= 10) == (event.told == "hit") for event in attacks)
+
+
+@pytest.mark.parametrize("targeting", ["random", "weakest"])
+def test_the_target_that_is_named_is_the_one_that_is_hurt(targeting, tmp_path):
+    (pair := tmp_path / "pair.csv").write_text(
+        "name,ac,thac0,weapon,hit_points\nAna,10,20,0,90\nBo,10,20,0,80\n"
+    )
+    found = oddsmith.trace("skirmish", blue=pair, rounds=1, targeting=targeting, seed=1)
+    left, events = {"blue Ana": 90, "blue Bo": 80}, found.story.events
+    for event in events:
+        if event.label.startswith("red") and event.label.endswith("target"):
+            target = event.told
+        if event.label.startswith("red") and event.label.endswith(": damage"):
+            left[target] -= event.result
+    *_, last = (event.result for event in events if event.label == "blue hit points")
+    assert last == list(left.values()) != [90, 80]
+
+
+def test_a_siege_is_told_without_its_bookkeeping():
+    told = repr(oddsmith.trace("siege", seed=1))
+    assert "target hit points" in told
+    assert "mark" not in told
+
+
+def test_a_turn_lost_to_a_stun_is_told():
+    sure = {"red.thac0": -20, "red.weapon": 5, "first": "red", "rounds": 1}
+    found = oddsmith.trace("duel", until="blue_hit_points==10", seed=1, **sure)
+    assert "lost to a stun" in repr(found)
+    assert "blue: attack" not in repr(found)

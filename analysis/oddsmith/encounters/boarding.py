@@ -125,6 +125,9 @@ class Boarding(Rule):
         on_deck = [partial(self._on_deck, phase) for phase in self._melee.phases()]
         return [*on_deck, *self._half(True), *self._half(False), self._grapple]
 
+    def game_round(self, action: Action, round: int, phase: int) -> Counts:
+        return self._melee.game_round(action["fight"], round, phase)
+
     def _half(self, initiative: bool) -> Iterator[Phase]:
         yield partial(self._sail, initiative)
         for ship, foe in (self._ships, self._ships[::-1]):

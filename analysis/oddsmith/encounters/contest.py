@@ -24,6 +24,9 @@ class Contest:
     def phases(self) -> tuple[Phase, ...]:
         return self.melee.phases()
 
+    def game_round(self, fight: Fight, round: int, phase: int) -> Counts:
+        return self.melee.game_round(fight, round, phase)
+
     def over(self, fight: Fight) -> Flags:
         return self.melee.over(fight)
 

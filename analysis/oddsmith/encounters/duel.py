@@ -68,8 +68,7 @@ class Duel(Contest, Rule):
       comes after the blow, and neither it nor a fall stuns (assumed).
 
     It is a draw if both go down together, if the rounds run out, or if neither can hurt the other,
-    which counts as lasting every round. In a trace where blue wins the initiative, red's reply
-    is listed at the top of the next round.
+    which counts as lasting every round.
     """
 
     red: Combatant = about(Combatant(), "One combatant.")

@@ -17,6 +17,7 @@ Build it once, in a `cached_property` of the rule, and keep its `Fight` in the r
   rounds, so give the rule no `last_round` that could cut it short.
 - `outcomes`: `melee.outcomes(fight, rounds)` has the outcomes that `measures` describes, named
   after the sides. Where the melee never began, nobody wins and `rounds_fought` is 0.
+- `game_round`: `melee.game_round(fight, round, phase)`, if the melee's phases come first.
 - To hurt a side beforehand: `side.wound(fight[side.name], damage)`, a row for each creature.
 
 Every round of play is the first side's turns, then the second's. Where the second side won the
@@ -42,7 +43,7 @@ from oddsmith.rules.poison import spent_by_hit
 
 _NOT_YET = np.int32(SAFETY_CAP + 1)
 # Whatever the die, if ties are rolled again then each side leads half the time.
-_WINS_INITIATIVE = Die([False, True]).named("1d6>1d6, ties rolled again")
+_WINS_INITIATIVE = Die([False, True]).named("1d6>1d6, no ties")
 
 BOOKKEEPING = ("began", "lagging", "called_off", "ended_early", "full", "sleep")
 
@@ -143,6 +144,12 @@ class Melee:
         late[-1] = _Then(late[-1], self._keep_time)
         return (*throws, *early, *late)
 
+    def game_round(self, fight: Fight, round: int, phase: int) -> Counts:
+        """As `Rule.game_round`: what a lagging side does belongs to the round before."""
+        is_early = phase < len(self._phases) - len(list(self._turns(self._late, self._early)))
+        behind = fight["lagging"] if is_early else self._ended_early(fight)
+        return round - both(behind, round > fight["began"] + 1) * np.int32(1)
+
     def _turns(self, side: Side, foe: Side) -> Iterator[Phase]:
         for place in range(len(side)):
             yield from Turn(side, place, foe, self.rounds, can_lag=side is self._early).phases()
@@ -206,10 +213,14 @@ class Melee:
             for side in self.sides
         }
 
+    def _ended_early(self, fight: Fight) -> Flags:
+        """Whether the fight ended in the turns of a lagging side."""
+        if "ended_early" in fight:
+            return fight["ended_early"]
+        return both(fight["lagging"], ~stands(fight[self._late.name]))
+
     def _rounds_fought(self, fight: Fight, rounds: Counts) -> Counts:
-        early = fight.get("ended_early")
-        if early is None:
-            early = both(fight["lagging"], ~stands(fight[self._late.name]))
+        early = self._ended_early(fight)
         decided = (rounds - fight["began"] - early * np.int32(1)).clip(1, self.rounds)
         return choose(self._both_stand(fight), self.rounds, decided) * self.has_begun(fight)
 

@@ -73,5 +73,4 @@ def random_one(roll: Roll, among: Array, label: str, where: Flags) -> Array:
 
 @cache
 def _fair_die(creatures: int) -> Die:
-    die = uniform(math.lcm(*range(1, creatures + 1)))
-    return die.named(f"{die}, shared among those standing")
+    return uniform(math.lcm(*range(1, creatures + 1))).named("at random")

@@ -19,6 +19,7 @@ from oddsmith.rules.attack import Blow
 from oddsmith.rules.fields import Share, about
 from oddsmith.rules.footing import Ground, Level, footing_penalty
 from oddsmith.rules.immersion import Depth, depth_modifier
+from oddsmith.rules.narration import Narrated
 
 Targeting = Literal["random", "weakest", "strongest", "in_order"]
 
@@ -193,6 +194,13 @@ class Side:
         """Flags that mark whom a foe attacks, in the trials `where` it does."""
         if len(self) == 1:
             return where[None]
+        marked = self._picked(troop, roll, targeting, where)
+        if isinstance(roll, Narrated):
+            place, attacked = marked.argmax(axis=0), marked.any(axis=0)
+            roll.tell("target", self.names, place, attacked, rolled=targeting == "random")
+        return marked
+
+    def _picked(self, troop: Troop, roll: Roll, targeting: Targeting, where: Flags) -> Array:
         standing = troop["hit_points"] > 0
         if targeting == "random":
             return random_one(roll, standing, "target", where)

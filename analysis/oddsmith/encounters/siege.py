@@ -62,10 +62,10 @@ def _missiles(book: Book) -> list[str]:
 class Assault(NamedTuple):
     points: Counts  # what the structure has left
     crew: Counts
-    mark: Counts  # hit points of the one whom the defenders are shooting at
+    target_hit_points: Counts  # of the one whom the defenders are shooting at
     clinging: tuple[Counts, ...]  # hits of earlier rounds that still burn, the latest first
-    dice: Counts = _NONE  # for the fire's next round
-    fighting: Flags = np.False_
+    fire_dice: Counts = _NONE  # for the fire's next round
+    fighting_fire: Flags = np.False_
     rounds_fighting: Counts = _NONE
     ignited: Flags = np.False_
     by_missiles: Counts = _NONE
@@ -115,6 +115,7 @@ class Siege(Rule):
 
     exact_patience = 1.2
     headline = "breached"
+    bookkeeping = ("clinging", "rounds_fighting", "by_missiles", "by_rocks")
     sections = (
         SiegeNumbers,
         ArtilleryNumbers,
@@ -206,7 +207,7 @@ class Siege(Rule):
         return Assault(
             points=np.int32(points_of(self.book, self.structure, self.points)),
             crew=np.int32(self._besiegers),
-            mark=roll.stat(self.hit_points, "besieger's hit points"),
+            target_hit_points=roll.stat(self.hit_points, "besieger's hit points"),
             clinging=(_NONE,) * (fire.rounds - 1 if fire else 0),
         )
 
@@ -221,28 +222,32 @@ class Siege(Rule):
         return fire + (arrows + attacks if first else attacks + arrows)
 
     def _spread(self, assault: Assault, roll: Roll) -> Assault:
-        if never(assault.dice):
+        if never(assault.fire_dice):
             return assault
-        fighting = both(self.fight_fires and self.defenders > 0, assault.dice >= self.fight_from)
-        spread, dice = burn(roll, self.book, assault.dice * ~fighting, False)
+        fighting = both(
+            self.fight_fires and self.defenders > 0, assault.fire_dice >= self.fight_from
+        )
+        spread, dice = burn(roll, self.book, assault.fire_dice * ~fighting, False)
         if not never(fighting):
-            more, more_dice = burn(roll.scope("fought"), self.book, assault.dice * fighting, True)
+            more, more_dice = burn(
+                roll.scope("fought"), self.book, assault.fire_dice * fighting, True
+            )
             spread, dice = spread + more, dice + more_dice
         return assault._replace(
             points=(assault.points - spread).clip(0, None),
-            dice=dice,
-            fighting=fighting,
+            fire_dice=dice,
+            fighting_fire=fighting,
             rounds_fighting=assault.rounds_fighting + fighting,
         )
 
     def _shoot(self, number: int, assault: Assault, roll: Roll) -> Assault:
-        shooting = both(~assault.fighting, both(assault.points > 0, assault.crew > 0))
+        shooting = both(~assault.fighting_fire, both(assault.points > 0, assault.crew > 0))
         short_by = self._bows_short_by
         arrow = strike(roll.scope(f"defender {number}"), self.book, short_by, self.bow, shooting)
-        mark = assault.mark - arrow.damage
+        mark = assault.target_hit_points - arrow.damage
         fell = mark <= 0
         mark = mark * ~fell + roll(self.hit_points, "next besieger's hit points", fell)
-        return assault._replace(crew=assault.crew - fell, mark=mark)
+        return assault._replace(crew=assault.crew - fell, target_hit_points=mark)
 
     def _bombard(self, assault: Assault, roll: Roll) -> Assault:
         landed = None
@@ -270,7 +275,7 @@ class Siege(Rule):
         if not catches.low:
             unlit = pool(roll, self._hit, burning - caught, most, "damage that does not ignite")
         return _battered(assault, lit + unlit)._replace(
-            dice=assault.dice + np.minimum(lit, assault.points),
+            fire_dice=assault.fire_dice + np.minimum(lit, assault.points),
             ignited=assault.ignited | (caught > 0),
         )
 
@@ -286,7 +291,7 @@ class Siege(Rule):
         if self._bows_short_by is None:
             return np.False_
         too_few = assault.crew < (self._engine.crew if self.engines else 1)
-        return both(too_few, sum(assault.clinging, assault.dice) == 0)
+        return both(too_few, sum(assault.clinging, assault.fire_dice) == 0)
 
     def over(self, assault: Assault) -> Flags:
         if self._engines_short_by is None and self._bows_short_by is None and not self._rocks_hurt:

@@ -35,8 +35,7 @@ class Skirmish(Contest, Rule):
     - Each side has one footing and one depth, as in `red_ground.surface=risky`.
 
     It is a draw if the last of both sides go down together, if the rounds run out, or if nobody
-    left can hurt a foe, which counts as lasting every round. In a trace where blue wins the
-    initiative, red's replies are listed at the top of the next round.
+    left can hurt a foe, which counts as lasting every round.
     """
 
     red: RosterField = about("town_watch", "A roster: a name, or a CSV or xlsx file.")

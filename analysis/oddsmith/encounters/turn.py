@@ -14,6 +14,7 @@ from oddsmith.engine.roll import Array, Roll
 from oddsmith.engine.rule import Counts, Flags, Phase
 from oddsmith.rules.attack import Blow, damage_die, natural_attack, strike, with_critical
 from oddsmith.rules.footing import keeps_footing
+from oddsmith.rules.narration import Narrated
 from oddsmith.rules.poison import coat_lasts, dose, nicks, spent_by_hit
 
 # The state of a fight: a Troop under each side's name, and the keys that `Melee` describes.
@@ -58,7 +59,11 @@ class Turn:
         stunned, has_turn = troop["stunned"][self.place], clock.within(1, self._rounds)
         if self.side.sleeps:
             has_turn = both(has_turn, self.side.is_awake(troop, self.place, clock))
-        able = (troop["hit_points"][self.place] > 0) & ~stunned & stands(fight[self.foe.name])
+        able = (troop["hit_points"][self.place] > 0) & stands(fight[self.foe.name])
+        if isinstance(clock.roll, Narrated):
+            why = "lost to a stun" + " or a throw" * bool(self.creature.grenade)
+            clock.roll.tell("turn", ["", why], stunned, able & stunned & has_turn, rolled=False)
+        able &= ~stunned
         if has_turn is np.True_:
             stunned.fill(False)
         else:
@@ -68,8 +73,9 @@ class Turn:
 
     def _keep_footing(self, fight: Fight, roll: Roll) -> Fight:
         assert self.side.balance
+        roll = roll.scope(self.name)
         able = self._is_able(fight, self._clock(fight, roll))
-        fight["able"] = keeps_footing(roll.scope(self.name), self.side.balance[self.place], able)
+        fight["able"] = keeps_footing(roll, self.side.balance[self.place], able)
         self.side.fall(fight[self.side.name], self.side.only(self.place, able & ~fight["able"]))
         return fight
 
@@ -86,7 +92,8 @@ class Turn:
     def _attack(self, fight: Fight, roll: Roll) -> Fight:
         roll = roll.scope(self.name)
         target, able, thac0, sure = self._aim(fight, roll)
-        if thac0.ndim:
+        # The attack and its damage are quicker as one die, but a trace shows them apart.
+        if thac0.ndim or isinstance(roll, Narrated):
             short_by = thac0 - of_marked(self.foe.armour, target)
             damage = strike(roll, self.book, short_by, self.creature.weapon, able).damage
         else:

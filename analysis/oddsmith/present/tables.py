@@ -98,11 +98,11 @@ def _story(story: Story) -> Sheet:
     lines = []
     for number, events in grouped(story.events, lambda event: event.round).items():
         rolled = [
-            [e.label, e.dice, said(e.result) if e.face is None else f"{e.face}: {said(e.result)}"]
+            [e.label, e.dice, f"{e.face}: " * (e.face is not None) + (e.told or said(e.result))]
             for e in events
-            if e.dice
+            if e.dice or e.told
         ]
-        state = ", ".join(f"{e.label} {said(e.result)}" for e in events if not e.dice)
+        state = ", ".join(f"{e.label} {said(e.result)}" for e in events if not (e.dice or e.told))
         rolled += [["→ now", "", state]] if state else []
         when = {0: "start", CLOSING: "end"}.get(number, str(number))
         lines += [[when * (place == 0), *line] for place, line in enumerate(rolled)]

@@ -14,8 +14,10 @@ from oddsmith.engine.rule import Counts, Flags, Rule
 from oddsmith.engine.rulebook import Book, Section, Source, entry, reading
 from oddsmith.errors import Impossible
 from oddsmith.rules.fields import Count, Damage, Modifier, Rating, about, from_steps
+from oddsmith.rules.narration import Narrated
 
 Band = Literal["short", "medium", "long"]
+MISS_OR_HIT = ("miss", "hit")
 
 
 class Ranges(Declared):
@@ -84,7 +86,10 @@ def natural_attack(
 ) -> tuple[Counts, Flags]:
     """An attack whose natural roll matters too: the roll, and whether it hit."""
     natural = roll(d20, label, where)
-    return natural, natural >= needed_roll(book, short_by)
+    hit = natural >= needed_roll(book, short_by)
+    if isinstance(roll, Narrated):
+        roll.tell(label, MISS_OR_HIT, hit, natural > 0, rolled=True)
+    return natural, hit
 
 
 def has_criticals(book: Book) -> bool:

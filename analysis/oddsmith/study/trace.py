@@ -1,8 +1,8 @@
 """One trial, roll by roll."""
 
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -18,20 +18,24 @@ from oddsmith.engine.sampler import KeyedSampler, generator
 from oddsmith.engine.state import Batch
 from oddsmith.engine.tally import admitted
 from oddsmith.errors import NeverHappened, quoted
+from oddsmith.rules.attack import MISS_OR_HIT
+from oddsmith.rules.narration import Listener, Narrated
 from oddsmith.study.effort import Effort
 from oddsmith.study.grid import Grid, described
 
 _FIRST_BLOCK = 64
 
 
-class Event(NamedTuple):
-    """A roll; or, with no `dice`, a part of the state after the round."""
+@dataclass(frozen=True)
+class Event:
+    """A roll; or, with no `dice`, something `told` or a part of the state after the round."""
 
     round: int
     label: str
     dice: str
     face: int | None  # behind a yes or a no
     result: Any
+    told: str = ""  # the result in the game's words
 
 
 @dataclass(frozen=True)
@@ -43,12 +47,19 @@ class Story:
     trial: int
 
 
-class _Witness(KeyedSampler):
-    """Plays a batch as any keyed sampler does, and notes what befalls one trial."""
+class _Audience(KeyedSampler, Listener):
+    """Plays trials on the very dice that a trace of them would show."""
 
-    def __init__(self, seed: int, trial: int, hidden: Collection[str]) -> None:
+    def advance(self, batch: Batch, phase: Phase, step: Step) -> Batch | None:
+        return super().advance(batch, lambda state, _: phase(state, Narrated(self)), step)
+
+
+class _Witness(_Audience):
+    """Notes what befalls one trial."""
+
+    def __init__(self, seed: int, trial: int, rule: Rule) -> None:
         super().__init__(seed)
-        self._hidden = hidden
+        self._rule = rule
         self._trial, self._random = trial, generator(seed, trial)
         self.rolls: list[Event] = []
         self.states: dict[int, dict[str, Any]] = {}
@@ -56,10 +67,24 @@ class _Witness(KeyedSampler):
     def advance(self, batch: Batch, phase: Phase, step: Step) -> Batch | None:
         assert batch.ids is not None
         self._rows = (batch.ids == self._trial).nonzero()[0].tolist()
+        self._game_round = step.round
+        if self._rows and step.round > 0:
+            rounds = np.broadcast_to(self._rule.game_round(batch.state, *step), batch.n)
+            self._game_round = int(rounds[self._rows[0]])
         played = super().advance(batch, phase, step)
         if played and self._rows and step.round != CLOSING:
-            self.states[step.round] = dict(_parts(played.state, self._rows[0], self._hidden))
+            parts = _parts(played.state, self._rows[0], self._rule.bookkeeping)
+            self.states[self._game_round] = dict(parts)
         return played
+
+    def hear(
+        self, label: str, words: Sequence[str], which: Array, where: Array, *, rolled: bool
+    ) -> None:
+        for row in filter(where.__getitem__, self._rows):
+            place = int(which[row])
+            event = self.rolls.pop() if rolled else Event(self._game_round, label, "", None, place)
+            face = event.result if words is MISS_OR_HIT else None
+            self.rolls.append(replace(event, face=face, told=words[place]))
 
     def deal(self, die: Rollable, label: str, where: Array | None) -> Array:
         faces = super().deal(die, label, where)
@@ -74,8 +99,10 @@ class _Witness(KeyedSampler):
         else:
             one = die if isinstance(die, Die) else _check_in(die, row)
             text, face = one.text, self._face_behind(one, result)
+        is_attack = die.is_flag and label.rpartition(": ")[2] == "attack"
         if not text.startswith("0 of "):
-            self.rolls.append(Event(self.round, label, text, face, result))
+            told = MISS_OR_HIT[result] if is_attack else ""
+            self.rolls.append(Event(self._game_round, label, text, face, result, told))
 
     def _face_behind(self, flag: Die, result: bool) -> int | None:
         """A yes/no die is drawn as a whole. Its face is drawn now, among those that agree."""
@@ -118,7 +145,7 @@ def trace(grid: Grid, effort: Effort, until: str | None = None) -> Story:
                     "Try more with --trials, or see its odds with run --exact."
                 )
         row = int(met.argmax())
-    witness = _Witness(effort.seed, first + row, rule.bookkeeping)
+    witness = _Witness(effort.seed, first + row, rule)
     outcomes = outcomes_by_trial(rule, witness, first, n)
     events, before = list(witness.rolls), dict[str, Any]()
     for number, state in witness.states.items() if rule.phases() else ():
@@ -141,4 +168,4 @@ def trace(grid: Grid, effort: Effort, until: str | None = None) -> Story:
 
 
 def _meeting(rule: Rule, seed: int, first: int, n: int, until: str) -> Array:
-    return admitted(outcomes_by_trial(rule, KeyedSampler(seed), first, n), until, n)
+    return admitted(outcomes_by_trial(rule, _Audience(seed), first, n), until, n)
