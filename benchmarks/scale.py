@@ -1,6 +1,6 @@
-"""Start-up time, memory as trials grow, and the gain from a second worker.
+"""Start-up time, time and memory as jobs grow, and the gain from a second worker.
 
-python -m benchmarks.scale
+python -m benchmarks.scale [start_up | memory | growth | workers]...
 """
 
 import os
@@ -55,6 +55,24 @@ def memory() -> None:
         print(f"| `{line}` | {few:.0f} | {many:.0f} | {many / few:.2f}x |", flush=True)
 
 
+def growth() -> None:
+    print("\n| job | N | s | MB | at ten times N: s | MB |\n| --- |" + " --: |" * 5)
+    for line, usual in {
+        "dice Nd20 --at-least 1": 100,
+        "run attack thac0=1..25 ac=1..20 weapon=1..N": 10,
+        "run footing surface=uncertain dexterity=3d6+2 rounds=N": 1000,
+        "run fire hit=10d6 attacks=20 points=N": 200,
+        "run duel rounds=10000 red.hit_points=N blue.hit_points=N": 100,
+        "run siege --trials N": 2_000_000,
+    }.items():
+        cells = []
+        for size in (usual, usual * 10):
+            command = line.replace("N", str(size)).split() + ["--workers", "1"] * ("run" in line)
+            began, megabytes = time.perf_counter(), peak_megabytes(ODDSMITH, *command)
+            cells += [f"{time.perf_counter() - began:.1f}", f"{megabytes:.0f}"]
+        print(f"| `{line}` | {usual:,} | {' | '.join(cells)} |", flush=True)
+
+
 def workers() -> None:
     print("\n| job | one worker, s | two workers, s | gain |\n| --- | --: | --: | --: |")
     for line in ["run fire --no-grouped --trials 6e8", "run skirmish rounds=20..31"]:
@@ -64,5 +82,6 @@ def workers() -> None:
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or ["start_up", "memory", "workers"]:
-        {"start_up": start_up, "memory": memory, "workers": workers}[name]()
+    parts = {part.__name__: part for part in (start_up, memory, growth, workers)}
+    for name in sys.argv[1:] or parts:
+        parts[name]()
