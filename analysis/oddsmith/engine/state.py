@@ -39,7 +39,7 @@ def arrays_of(state: Any) -> list[Array]:
 
 def columns_of(state: Any) -> list[Array]:
     """As `arrays_of`, with each creature's row by itself."""
-    columns = []
+    columns: list[Array] = []
     for array in arrays_of(state):
         columns += [array] if array.ndim == 1 else list(array.reshape(-1, array.shape[-1]))
     return columns
