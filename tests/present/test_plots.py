@@ -386,3 +386,37 @@ def test_saving_a_chart_needs_no_pyplot(tmp_path):
     )
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
     assert (tmp_path / "a.png").exists()
+
+
+def cell_labels(frame):
+    return [text.get_text() for text in figure_of(frame.answer).axes[0].texts]
+
+
+def test_a_crowded_heat_map_keeps_two_digits_of_small_figures():
+    engines = "light_ballista,heavy_ballista"
+    frame = oddsmith.sweep(
+        "artillery", engine=engines, distance="2..70:4", outcome="damage_per_ton", exact=True
+    )
+    labels = sorted(map(float, cell_labels(frame)))
+    assert labels == pytest.approx(sorted(frame["mean"]), rel=0.05)
+
+
+def test_a_hex_map_shows_no_damage_to_those_whom_holy_water_spares(tmp_path):
+    (file := tmp_path / "living.toml").write_text('[[creature]]\nside = "foe"\nat = [0, 0]')
+    labels = cell_labels(oddsmith.sweep("grenade", kind="holy_water", formation=file, exact=True))
+    immune = [label for label in labels if "immune" in label]
+    assert len(immune) == 2
+    assert immune[1].startswith("target")
+    assert not any(line[0].isdigit() for label in immune for line in label.split("\n"))
+
+
+def test_a_comparison_names_its_change_and_gives_each_unit_its_own_scale():
+    frame = oddsmith.compare("artillery", change={"engine": "heavy_ballista"}, exact=True)
+    assert "engine=heavy_ballista" in chart_title(frame.answer)
+    before, after = ([bar.get_width() for bar in bars] for bars in bars_of(frame))
+    per_ton = frame.set_index("outcome").loc["damage_per_ton"]
+    assert (before[-1], after[-1]) == pytest.approx((1, per_ton.after / per_ton.before))
+
+
+def bars_of(frame):
+    return [bars for bars in figure_of(frame.answer).axes[0].containers if hasattr(bars, "patches")]

@@ -75,8 +75,9 @@ def compare_chart(
     rows: list[Row],
     measure: Measure,
     sides: Sequence[str] = _SIDES,
-    change: str = "the change",
+    change: str = "",
 ) -> Chart:
+    change = change or (f"changing to {answer.change}" if answer.change else "the change")
     own = [row for row in rows if row["outcome"] == measure.name]
     most = max(own, key=_size)
     where = f" where it does most ({setting(most, answer.swept)})" * bool(answer.swept)
@@ -90,6 +91,10 @@ def compare_chart(
     name = answer.swept[0] if answer.swept else "outcome"
     rows, measure = (own, measure) if answer.swept else alike(answer, rows, measure)
     values = [row[name] for row in rows]
+    # Chances can share an axis. Other outcomes each have a unit of their own.
+    has_axis = bool(measure.name or measure.is_flag)
+    largest = np.abs([*_before(rows), *_after(rows)]).max(axis=0)
+    scales = 1 if has_axis else np.where(largest > 0, largest, 1)
 
     def draw_lines(ax: Axes) -> None:
         ordered, xs = sorted(rows, key=itemgetter(name)), sorted(values)
@@ -101,7 +106,7 @@ def compare_chart(
         drawn = [
             marks.bars(
                 ax,
-                figures,
+                Figures(*(part / scales for part in figures)),
                 [_side(answer, row, measure, side) for row in rows],
                 colour,
                 places=np.arange(len(rows)) + offset,
@@ -115,7 +120,10 @@ def compare_chart(
         style.key_above(ax, drawn, sides)
         style.name_rows(ax, [spoken(value) for value in values])
         style.label(ax, "y", spoken(name) if answer.swept else "")
-        marks.finish_bars(ax, measure.axis, percent=measure.is_flag)
+        axis = measure.axis if has_axis else "mean, each outcome to its own scale"
+        marks.finish_bars(ax, axis, percent=measure.is_flag)
+        if not has_axis:
+            ax.set_xticks([])
 
     if marks.is_a_scale(values):
         return Chart(title, draw_lines, note=_note(rows, "Bands"))

@@ -19,6 +19,7 @@ MOST_PANELS = 12
 _MOST_FIGURES = 500
 _HEAD = 0.42
 _SMALLEST = 5.0
+_LEAST_DISTINCT = 5
 
 
 def heat_chart(
@@ -116,7 +117,7 @@ def ink_on(shades: ScalarMappable, value: float) -> str:
 def paint(
     ax: Axes, grid: np.ndarray, shades: ScalarMappable, *wordings: Callable[[Any], str]
 ) -> None:
-    """The cells, each with its figure in the first wording that fits, if any does."""
+    """The cells, each with its figure in the first wording that fits and tells them apart."""
     norm: Any = shades.norm
     ax.imshow(grid, shades.cmap, norm, aspect="auto", interpolation="none")
     if np.isnan(grid).any():
@@ -124,8 +125,11 @@ def paint(
     ax.spines[:].set_visible(False)
     ax.tick_params(labelsize=style.TEXT, length=0)
     width, height = style.inches(ax)
+    cells = list(map(tuple, np.argwhere(~np.isnan(grid))))
     for wording in wordings if grid.size <= _MOST_FIGURES else ():
-        texts = {at: wording(at) for at in map(tuple, np.argwhere(~np.isnan(grid)))}
+        texts = {at: wording(at) for at in cells}
+        if len(set(texts.values())) < min(_LEAST_DISTINCT, len(set(map(wordings[0], cells)))):
+            continue
         letters = max(len(text) + 0.5 * text.count("%") for text in texts.values())
         points = min(style.SMALL, width * 88 / grid.shape[1] / letters, height * 60 / len(grid))
         if points >= (_SMALLEST if wording is wordings[-1] else _SMALLEST + 2):

@@ -11,7 +11,7 @@ from matplotlib.patches import Patch
 from oddsmith.present.charts import heat, style
 from oddsmith.present.charts.style import Chart
 from oddsmith.present.charts.words import Measure, Row, joined, sentence, spoken
-from oddsmith.rules.grenade import Grenade
+from oddsmith.rules.grenade import Grenade, is_vulnerable
 from oddsmith.rules.hexes import CENTRE, Hex, hexes_away
 
 _CHANCE, _DAMAGE = Measure("", True), Measure("", False)
@@ -43,11 +43,15 @@ def hex_chart(rule: Grenade, rows: list[Row]) -> Chart:
         f"Its mean damage is {joined(harms)}"
     )
     places = sorted({*odds, *(place for place, _ in crowds)})
+    holy = {rule.thrower, *(creature.hex for creature in rule.formation.creatures)}
+    holy -= {creature.hex for creature in rule.formation.creatures if creature.unholy}
+    spares_some = not is_vulnerable(rule.book, rule, unholy=False)
+    immune = holy if spares_some else set()
     centres = np.array([centre_of(place) for place in places])
     (left, bottom), (right, top) = centres.min(0) - 0.65, centres.max(0) + 0.65
 
     def draw(ax: Axes) -> None:
-        damages = [odds.get(place, (0, 0))[1] for place in places]
+        damages = [odds.get(place, (0, 0))[1] * (place not in immune) for place in places]
         shades = heat.shading(damages)
         cells = PolyCollection(
             list(centres[:, None] + _CORNERS),
@@ -70,6 +74,7 @@ def hex_chart(rule: Grenade, rows: list[Row]) -> Chart:
             chance = odds.get(place, (0, 0))[0]
             lines = [
                 "target" * (place == CENTRE),
+                "immune" * (place in immune),
                 f"{damage:.{1 if damage >= 10 else 2}f}"
                 if damage >= 0.005
                 else "<0.01" * (damage > 0),
@@ -81,8 +86,10 @@ def hex_chart(rule: Grenade, rows: list[Row]) -> Chart:
         ax.set(xlim=(left, right), ylim=(bottom, top), aspect="equal")
         ax.set_axis_off()
         style.key_above(ax, list(key.values()), list(key))
-        heat.shade_key(ax, shades, "mean damage to a creature in the hex (hit points)")
+        victim = "an unholy creature" if spares_some else "a creature"
+        heat.shade_key(ax, shades, f"mean damage to {victim} in the hex (hit points)")
 
     note = "In brackets, the chance of landing in the hex."
+    note += " Only the unholy are harmed: an empty hex shows what one would take." * spares_some
     note += " The map is exact." * (rows[0]["method"] != "exact")
     return Chart(title, draw, style.FRAME + min(4.8, 6 * (top - bottom) / (right - left)), note)

@@ -63,9 +63,9 @@ class Measure(NamedTuple):
         return estimate(value, value - margin, value + margin, percent=percent, signed=signed)
 
     def rough(self, value: float, *, signed: bool = False) -> str:
-        """As few characters as will do, for a crowded chart."""
+        """Two digits, or a whole percent, for a crowded chart."""
         if not self.is_flag:
-            return shown(value, max(abs(value) / 9.999, 0.1) if value else 0, signed=signed)
+            return shown(value, abs(value) / 9.999, signed=signed)
         if not signed and (round(value, 2) in (0, 1)):
             return "<1%" if value < 0.5 else ">99%"
         return shown(value, 0.01, percent=True, signed=signed)
