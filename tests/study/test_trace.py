@@ -92,7 +92,9 @@ def test_the_target_that_is_named_is_the_one_that_is_hurt(targeting, tmp_path):
     (pair := tmp_path / "pair.csv").write_text(
         "name,ac,thac0,weapon,hit_points\nAna,10,20,0,90\nBo,10,20,0,80\n"
     )
-    found = oddsmith.trace("skirmish", blue=pair, rounds=1, targeting=targeting, seed=1)
+    found = oddsmith.trace(
+        "skirmish", red="brigands", blue=pair, rounds=1, targeting=targeting, seed=1
+    )
     left, events = {"blue Ana": 90, "blue Bo": 80}, found.story.events
     for event in events:
         if event.label.startswith("red") and event.label.endswith("target"):

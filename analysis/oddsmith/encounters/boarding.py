@@ -101,6 +101,16 @@ class Boarding(Rule):
     def _guns(self) -> list[Gun]:
         return [gun for ship in self._ships for gun in ship.guns]
 
+    def remarks(self) -> list[str]:
+        remarks, nearest = [], self.book[BoardingNumbers].alongside
+        if self.distance > nearest and not (self.red.speed.high or self.blue.speed.high):
+            remarks.append("Neither ship sails, so they never come alongside to board.")
+            if not any(gun.reaches(np.int32(self.distance)) for gun in self._guns):
+                remarks.append("No engine is in range, so it is a draw.")
+        elif all(ship.grapple_short_by is None for ship in self._ships):
+            remarks.append("Nobody boards: the grapples are too few, or fall short.")
+        return remarks
+
     def start(self, roll: Roll) -> Action:
         action: Action = {ship.name: ship.launch(roll) for ship in self._ships}
         fight = self._melee.muster(roll, waiting=True)

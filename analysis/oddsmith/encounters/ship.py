@@ -41,7 +41,8 @@ class BoardingNumbers(Section, name="boarding"):
     """Ships, and what a boarding action needs beyond the single rules."""
 
     ships: dict[str, Build] = entry(
-        {"caravel": {"hull": 30, "rigging": 8, "tons": 60}}, "A house rule may add one."
+        {"caravel": {"hull": 30, "rigging": 8, "tons": 60}},
+        "The builds of ship. A house rule may add one.",
     )
     ship_hex: int = entry(4, "Combat hexes to a ship hex.", ge=1, le=100)
     alongside: Several = entry(1, "Ship hexes apart at which the two heave to and grapple.")

@@ -15,10 +15,10 @@ from oddsmith.engine.rule import Counts, Flags, Outcomes, Phase, Rule
 from oddsmith.engine.rulebook import Book, Section, Source, entry
 from oddsmith.errors import Impossible
 from oddsmith.rules.artillery import ArtilleryNumbers, Engine, EngineName, engine_of, firing_cycle
-from oddsmith.rules.attack import AttackNumbers, Ranges, range_modifier, strike
+from oddsmith.rules.attack import AttackNumbers, Ranges, out_of_range, range_modifier, strike
 from oddsmith.rules.fields import Count, Damage, HitPoints, Modifier, Rounds, Several, Share, about
-from oddsmith.rules.fire import FireNumbers, Protection, burn, ignition
-from oddsmith.rules.rocks import Feet, RockNumbers, Size, rock_damage, rock_short_by
+from oddsmith.rules.fire import FireNumbers, Protection, burn, fireproof, ignition
+from oddsmith.rules.rocks import Feet, RockNumbers, Size, harmless_drop, rock_damage, rock_short_by
 from oddsmith.rules.structures import Points, StructureName, StructureNumbers, points_of
 from oddsmith.rules.volley import damage_of, hits_in, never, pool, volley
 
@@ -44,7 +44,7 @@ class SiegeNumbers(Section, name="siege"):
             "greek_fire": {"damage": "2d4"},
             "flaming_bolt": {"damage": 1, "is_bolt": True},
         },
-        "A house rule may add one. Oil stands also for pitch.",
+        "Burning missiles. A house rule may add one. Oil stands also for pitch.",
         but={"oil.*": Source.COMPANION},
     )
     burning_range_lost: Share = entry("1/3", "The share of each range band that burning costs.")
@@ -170,16 +170,22 @@ class Siege(Rule):
         return self._engine.structure_damage + fire.damage if fire.is_bolt else fire.damage
 
     @cached_property
+    def _ranges(self) -> Ranges:
+        """The engines' range bands, with this missile."""
+        ranges = self._engine.ranges
+        if not self._incendiary:
+            return ranges
+        kept = 1 - self.book[SiegeNumbers].burning_range_lost
+        bands = {b: math.floor(getattr(ranges, b) * kept) for b in ("short", "medium", "long")}
+        return Ranges.model_construct(None, nearest=ranges.nearest, **bands)
+
+    @cached_property
     def _engines_short_by(self) -> Counts | None:
         """What an engine must roll, or None if the engines can do nothing."""
         if not self.engines or not self._hit.high:
             return None
-        numbers, ranges = self.book[SiegeNumbers], self._engine.ranges
-        if self._incendiary:
-            kept = 1 - numbers.burning_range_lost
-            bands = {b: math.floor(getattr(ranges, b) * kept) for b in ("short", "medium", "long")}
-            ranges = Ranges.model_construct(None, nearest=ranges.nearest, **bands)
-        modifier = range_modifier(self.book, ranges, self.distance)
+        numbers = self.book[SiegeNumbers]
+        modifier = range_modifier(self.book, self._ranges, self.distance)
         return None if modifier is None else np.int32(self.thac0 - numbers.ac - modifier)
 
     @cached_property
@@ -201,6 +207,25 @@ class Siege(Rule):
     @property
     def _besiegers(self) -> int:
         return self._engine_crews + self.rocks + self.spare_hands
+
+    def remarks(self) -> list[str]:
+        remarks = []
+        if self.engines and not self._hit.high:
+            remarks.append(f"A {self.engine} with {self.missile} shot cannot harm a structure.")
+        elif self.engines:
+            burning = f" with {self.missile} (see siege.burning_range_lost)"
+            whose = f"a {self.engine}" + burning * bool(self._incendiary)
+            remarks += out_of_range(self._ranges, self.distance, whose)
+        if self._incendiary:
+            remarks += fireproof(self.book, self.structure)
+        if self.rocks:
+            remarks += harmless_drop(self.book, self.size, self.drop)
+        if self.defenders:
+            bows = self.book.unrecorded(SiegeNumbers).bow_ranges
+            remarks += out_of_range(bows, self.distance, "the defenders' bows")
+        return (
+            remarks if self.engines or self.rocks else ["With no engines or rocks, it is a draw."]
+        )
 
     def start(self, roll: Roll) -> Assault:
         fire = self._incendiary

@@ -11,7 +11,7 @@ from oddsmith.engine.declared import Declared, Named
 from oddsmith.engine.roll import Roll
 from oddsmith.engine.rule import Counts, Outcomes, Phase, Rule
 from oddsmith.engine.rulebook import Book, Section, Source, entry, reading
-from oddsmith.rules.attack import AttackNumbers, Ranges, range_modifier
+from oddsmith.rules.attack import AttackNumbers, Ranges, out_of_range, range_modifier
 from oddsmith.rules.fields import Count, Damage, HitPoints, Rating, Rounds, Several, about
 from oddsmith.rules.volley import Volley, damage_and_kills, damage_of, hits_in, kills_of, volley
 
@@ -63,7 +63,7 @@ class ArtilleryNumbers(Section, name="artillery"):
             "light_catapult": _engine("3d10", "1d2", 4, 2, 20, 6, 13, 24, 52),
             "heavy_catapult": _engine("3d12", "2d4", 5, 3, 40, 9, 16, 30, 64),
         },
-        "A house rule may add one.",
+        "The kinds of engine. A house rule may add one.",
         Source.TEXT,
         but={
             "mangonel.rounds_to_load": Source.ASSUMED,
@@ -168,6 +168,19 @@ class Artillery(Rule):
         if self._range_modifier() is None or self._crew() < self._engine.crew:
             return 0
         return self.rounds // firing_cycle(self.book, self._engine)
+
+    def remarks(self) -> list[str]:
+        engine = self.book.unrecorded(ArtilleryNumbers).engines[self.engine]
+        remarks = out_of_range(engine.ranges, self.distance, f"a {self.engine}")
+        if self._crew() < engine.crew:
+            remarks.append(f"A {self.engine} cannot shoot with a crew of less than {engine.crew}.")
+        if not remarks and not self._shots():
+            remarks.append(
+                f"A {self.engine} first shoots in round {firing_cycle(self.book, engine)}."
+            )
+        if self.bystanders and not (engine.shoots_bolts and self.surface == "hard"):
+            remarks.append("Bystanders are safe: only a bolt splinters, and only on surface=hard.")
+        return remarks
 
     def start(self, roll: Roll) -> Barrage:
         return Barrage(roll.stat(self.thac0, "THAC0") - roll.stat(self.ac, "AC"))

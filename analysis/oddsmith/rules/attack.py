@@ -23,10 +23,10 @@ MISS_OR_HIT = ("miss", "hit")
 class Ranges(Declared):
     """How far each range band reaches, in hexes."""
 
-    nearest: Count = 1
-    short: Count
-    medium: Count
-    long: Count
+    nearest: Count = about(1, "The least distance in range, in hexes.")
+    short: Count = about(..., "The last hex of short range.")
+    medium: Count = about(..., "The last hex of medium range.")
+    long: Count = about(..., "The last hex of long range.")
 
     @model_validator(mode="after")
     def _bands_are_in_order(self) -> "Ranges":
@@ -145,6 +145,14 @@ def range_modifier(book: Book, ranges: Ranges, distance: int) -> int | None:
     bands: tuple[Band, ...] = ("short", "medium", "long")
     band = next((band for band in bands if distance <= getattr(ranges, band)), None)
     return None if band is None else book[AttackNumbers].range_modifier[band]
+
+
+def out_of_range(ranges: Ranges, distance: int, whose: str) -> list[str]:
+    """A remark, if the distance is out of range."""
+    if ranges.nearest <= distance <= ranges.long:
+        return []
+    side = "near" if distance < ranges.nearest else "far"
+    return [f"Too {side} for {whose}: the range is {ranges.nearest} to {ranges.long} hexes."]
 
 
 def throw_modifier(book: Book, ranges: Ranges, distance: int) -> int:

@@ -40,6 +40,12 @@ def ignition(book: Book, structure: str, protection: Protection) -> Die:
     return d20 <= book[FireNumbers].ignites_on[protection]
 
 
+def fireproof(book: Book, structure: str) -> list[str]:
+    """A remark, if the structure cannot catch fire."""
+    is_wood = book.unrecorded(StructureNumbers).kinds[structure].wood
+    return [] if is_wood else [f"Only wood catches fire, and {structure} is not wood."]
+
+
 def burn(
     roll: Roll, book: Book, dice: Counts, fought: Flags, where: Flags = None
 ) -> tuple[Counts, Counts]:
@@ -96,6 +102,9 @@ class Fire(Rule):
     def _ruin(self) -> np.int32:
         return np.int32(points_of(self.book, self.structure, self.points))
 
+    def remarks(self) -> list[str]:
+        return fireproof(self.book, self.structure)
+
     def start(self, roll: Roll) -> Blaze:
         none = np.int32(0)
         unlit = Blaze(none, none, none, np.False_, np.int32(self.attacks), none)
@@ -114,8 +123,8 @@ class Fire(Rule):
         if not blaze.attacks_left:
             return blaze
         standing = blaze.damage < self._ruin if roll.round else None
-        hit = roll(self.hit, "hit", standing)
         catches = roll(ignition(self.book, self.structure, self.protection), "ignition", standing)
+        hit = roll(self.hit, "hit", standing)
         left = self._ruin - blaze.damage
         dealt = hit.clip(0, left) if standing is None else np.minimum(hit, left * standing)
         return Blaze(

@@ -61,7 +61,7 @@ class GrenadeNumbers(Section, name="grenade"):
             "acid": {"full": "2d4", "splash": "1d3", "vessel": "vial", "can_be_flung": True},
             "glass": {"full": "1d3", "splash": 1, "vessel": "glass"},
         },
-        "A house rule may add one.",
+        "The kinds of grenade. A house rule may add one.",
         Source.TEXT,
     )
     ac: Modifier = entry(10, "The armour class of a hex.", Source.TEXT)
@@ -267,6 +267,13 @@ class Grenade(Toss, Rule):
     def _can_be_thrown(self) -> Self:
         check_toss(self.book, self)
         return self
+
+    def remarks(self) -> list[str]:
+        if self.delivery == "thrown" and self.surface == "soft":
+            return ["A thrown vessel does not break on a soft surface."]
+        if any(is_vulnerable(self.book, self, c.unholy) for c in self.formation.creatures):
+            return []
+        return [f"{self.kind} harms only the unholy, and this formation has none."]
 
     def start(self, roll: Roll) -> Blast:
         thac0, dexterity = roll.stat(self.thac0, "THAC0"), roll.stat(self.dexterity, "dexterity")

@@ -30,7 +30,7 @@ class PoisonNumbers(Section, name="poison"):
 
     kinds: dict[str, Venom] = entry(
         {"vex": {"saved": "1", "failed": "1d4"}, "bikh": {"saved": "1d4", "failed": "3d4"}},
-        "A house rule may add one.",
+        "The poisons. A house rule may add one.",
     )
     rounds_to_prepare: Count = entry(5, "Rounds to coat a weapon.", Source.TEXT)
     coat_rounds: Several = entry(10, "Rounds of fighting that a coat lasts.")

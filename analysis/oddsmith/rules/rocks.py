@@ -58,6 +58,16 @@ def rock_damage(book: Book, size: Size, feet: int) -> Die:
     return getattr(drop, size) if drop else Die(0)
 
 
+def harmless_drop(book: Book, size: Size, feet: int) -> list[str]:
+    """A remark, if such a rock does no damage."""
+    if rock_damage(book, size, feet).high:
+        return []
+    drops = book.unrecorded(RockNumbers).drops.values()
+    harmful = [drop.feet for drop in drops if getattr(drop, size).high and drop.feet > feet]
+    unless = f" from less than {min(harmful)} feet" if harmful else " from this height"
+    return [f"A {size} rock does no damage{unless}."]
+
+
 class Pelting(NamedTuple):
     hits: Counts
     damage: Counts
@@ -86,6 +96,9 @@ class Rocks(Rule):
         "damage": "Structural points lost.",
         "destroyed": "It lost every point.",
     }
+
+    def remarks(self) -> list[str]:
+        return harmless_drop(self.book, self.size, self.drop)
 
     def start(self, roll: Roll) -> Volley:
         short_by = rock_short_by(self.book, roll.stat(self.thac0, "THAC0"), self.drop)

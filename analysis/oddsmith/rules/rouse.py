@@ -179,6 +179,14 @@ class Rouse(Rule):
         ]
         return {"The round of waking": [["stimulus", *SLEEPS], *rows]}
 
+    def remarks(self) -> list[str]:
+        if not in_reach(self.book, self.stimulus, self.distance):
+            reach = self.book[RouseNumbers].reach[self.stimulus]  # type: ignore[index]
+            return [f"Out of reach: stimulus={self.stimulus} works up to distance={reach}."]
+        if waking_die(self.book, self.sleeper, self.stimulus, self.distance).low == NEVER:
+            return [f"A {self.sleeper} sleeper never wakes to stimulus={self.stimulus}."]
+        return []
+
     def start(self, roll: Roll) -> Counts:
         return waking_round(
             roll, self.book, SLEEPS.index(self.sleeper), self.stimulus, self.distance

@@ -50,7 +50,7 @@ class StructureNumbers(Section, name="structures"):
 
     kinds: dict[str, Structure] = entry(
         {name: {"points": n, "wood": name in _WOOD} for name, n in (_WOOD | _NOT_WOOD).items()},
-        "A house rule may add one.",
+        "What can be attacked. A house rule may add one.",
         Source.COMPANION,
     )
 
