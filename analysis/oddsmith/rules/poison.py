@@ -102,7 +102,7 @@ def dose(roll: Roll, book: Book, poison: str, save: Counts, doses: Counts | Flag
         harm = Table([venom.saved, venom.failed])[failed]
         return Dosed(failed, roll(harm, "poison damage", where=doses))
     # Several doses are composed into two dice, which keeps exact odds within reach.
-    saves, most = range(np.min(save), np.max(save) + 1), int(np.max(doses))
+    saves, most = range(int(np.min(save)), int(np.max(save)) + 1), int(np.max(doses))
     fails_any, harms = _series(venom.saved, venom.failed, saves, most)
     row = (save - saves.start) * (most + 1) + doses
     dosed = doses > 0
