@@ -78,7 +78,7 @@ def folders(standard, studies, tmp_path_factory):
     return {"standard": standard, "house": root / "house", "sheet": root / "sheet"}
 
 
-@pytest.mark.parametrize("width", [DESKTOP, PHONE, PAPER])
+@pytest.mark.parametrize("width", [DESKTOP, 1000, 800, PHONE, PAPER])
 @pytest.mark.parametrize("name", ["standard", "house", "sheet"])
 def test_nothing_is_clipped_overlapping_or_fetched(opened, folders, name, width):
     assert opened(folders[name], width).evaluate(FAULTS) == []

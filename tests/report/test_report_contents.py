@@ -188,3 +188,15 @@ def test_an_odds_sheet_rounds_for_players_but_never_to_certainty(report):
     )
     cells = re.findall(r"<td.*?>(.*?)</td>", (report(study) / "index.html").read_text("utf-8"))
     assert cells == ["1", "5%", "&lt; 1%", "13", "65%", "42%", "20", "100%", "100%"]
+
+
+def test_an_odds_sheet_names_its_columns_and_a_tuned_house_rule_in_words(report, tmp_path):
+    house = tmp_path / "tuned.toml"
+    house.write_text('name = "Tuned: attack.misses_on=2"\n[attack]\nmisses_on = 2')
+    study = (
+        'layout = "sheet"\n[[question]]\nrule = "attack"\noutcome = "hit"\n'
+        'situation = { ac = "0..4", thac0 = "20,18" }'
+    )
+    page = (report(study, house=house) / "index.html").read_text("utf-8")
+    assert re.findall(r"<th .*?>(.*?)</th>", page) == ["", "hit, by THAC0", "AC", "20", "18"]
+    assert "With the house rule: attack misses on is 2<" in page

@@ -5,7 +5,9 @@ from __future__ import annotations
 import html
 import json
 import re
+import sys
 import textwrap
+from functools import cache
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +19,9 @@ if TYPE_CHECKING:
 
 _GAP = "  "
 _NARROWEST = 12
+_NARROWEST_MEANING = 32
+_STAND_INS = {"─": "-", "█": "#", "→": "->", "≥": ">=", "≤": "<=", "±": "+/-", "–": "-", "…": "..."}
+_STAND_INS |= {"“": '"', "”": '"', "’": "'", "½": ".5"}
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
 
@@ -32,7 +37,17 @@ def as_text(sheet: Sheet) -> str:
 
 
 def _wrapped(text: str, hanging: bool = False) -> str:
-    return "\n".join(_folded(printable(text), WIDTH, "  " * hanging))
+    return "\n".join(_folded(_legible(text), WIDTH, "  " * hanging))
+
+
+def _legible(text: str) -> str:
+    """Printable text, with ASCII for those of our own signs that standard output lacks."""
+    return printable(text).translate(_stand_ins(getattr(sys.stdout, "encoding", None) or "utf-8"))
+
+
+@cache
+def _stand_ins(encoding: str) -> dict[int, str]:
+    return {ord(s): plain for s, plain in _STAND_INS.items() if not s.encode(encoding, "ignore")}
 
 
 def _folded(text: str, width: int, indent: str = "") -> list[str]:
@@ -41,7 +56,10 @@ def _folded(text: str, width: int, indent: str = "") -> list[str]:
 
     if cell_len(text) <= width:
         return [text]
+    # A row of a lookup table, such as "4: -2", stays on one line.
+    text = re.sub(r"(?<=\d:) (?=[-\d])", "\0", text)
     lines = textwrap.wrap(text, max(width, 1), subsequent_indent=indent, break_on_hyphens=False)
+    lines = [line.replace("\0", " ") for line in lines]
     return [part for line in lines for part in chop_cells(line, max(width, 2))] or [""]
 
 
@@ -51,9 +69,11 @@ def _text_table(block: Block) -> str:
     lines = [_wrapped(block.caption)] if block.caption else []
     if not block.rows:
         return "\n".join(lines)
-    table = [[printable(cell) for cell in row] for row in (block.header, *block.rows)]
-    widths = [min(WIDTH, max(map(cell_len, column))) for column in zip(*table, strict=True)]
-    _narrow(widths, table, block)
+    table = [[_legible(cell) for cell in row] for row in (block.header, *block.rows)]
+    widths, beneath = _widths(table, block), [""] * len(table)
+    if block.header[-1] == "meaning" and _is_cramped(table, widths):
+        beneath = [row.pop() * (place > 0) for place, row in enumerate(table)]
+        widths = _widths(table, block)
     for place, row in enumerate(table):
         for parts in zip_longest(*map(_folded, row, widths), fillvalue=""):
             cells = []
@@ -62,13 +82,23 @@ def _text_table(block: Block) -> str:
                 cells.append(text + space if block.is_text(column) else space + text)
             lines.append(_GAP.join(cells).rstrip())
         if place == 0:
-            lines.append(_GAP.join("─" * width for width in widths))
+            lines.append(_GAP.join(_legible("─") * width for width in widths))
+        if beneath[place]:
+            lines += [2 * _GAP + line for line in _folded(beneath[place], WIDTH - 2 * len(_GAP))]
     return "\n".join(lines)
 
 
-def _narrow(widths: list[int], table: list[list[str]], block: Block) -> None:
+def _is_cramped(table: list[list[str]], widths: list[int]) -> bool:
+    """Whether the last column is too narrow for its sentences, which then go under their rows."""
+    return widths[-1] < min(_NARROWEST_MEANING, max(len(row[-1]) for row in table))
+
+
+def _widths(table: list[list[str]], block: Block) -> list[int]:
     """Fold columns until the table fits: between words if that is enough, else anywhere."""
+    from rich.cells import cell_len
+
     columns = list(zip(*table, strict=True))
+    widths = [min(WIDTH, max(map(cell_len, column))) for column in columns]
     words = [
         max((len(w) for cell in column for w in cell.split()), default=1) for column in columns
     ]
@@ -79,6 +109,7 @@ def _narrow(widths: list[int], table: list[list[str]], block: Block) -> None:
             if not foldable:
                 break
             widths[max(foldable, key=widths.__getitem__)] -= 1
+    return widths
 
 
 def markdown_text(text: str) -> str:
@@ -127,6 +158,9 @@ def html_table(block: Block) -> str:
     caption = f"<p><em>{html.escape(block.caption)}</em></p>" if block.caption else ""
     body = "".join(line("td", row) for row in block.rows)
     head = line("th", block.header)
+    if block.span:
+        over = f'colspan="{len(block.header) - 1}" class="span"'
+        head = f'<tr><th class="span"></th><th {over}>{html.escape(block.span)}</th></tr>{head}'
     return caption + (f"<table><thead>{head}</thead><tbody>{body}</tbody></table>" if body else "")
 
 

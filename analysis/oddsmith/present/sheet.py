@@ -22,6 +22,7 @@ class Block(NamedTuple):
     rows: list[list[str]]
     labels: int = 1
     prose: tuple[str, ...] = ("",)
+    span: str = ""  # on a page, a heading over all the columns but the first
 
     def is_text(self, column: int) -> bool:
         return column < self.labels or self.header[column] in self.prose

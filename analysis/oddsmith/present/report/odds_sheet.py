@@ -48,14 +48,30 @@ def _card(section: Section) -> Card:
 
 def _for_players(block: Block) -> Block:
     header, *rows = ([_plain(cell) for cell in row] for row in (block.header, *block.rows))
-    return block._replace(caption=block.caption.replace("_", " "), header=header, rows=rows)
+    block = block._replace(header=header, rows=rows)
+    if grid := re.fullmatch(r"(.*), by \S+ \(down\) and (\S+) \(across\)(.*)", block.caption):
+        return block._replace(caption="", span=_words(grid.expand(r"\1, by \2\3")))
+    return block._replace(caption=_words(block.caption))
+
+
+def _words(text: str) -> str:
+    spaced = re.sub(r"_|(?<=[a-z])\.(?=[a-z])", " ", text)
+    return re.sub(r"\b(ac|thac0)\b", lambda name: name[0].upper(), spaced)
+
+
+def house_in_words(name: str) -> str:
+    """The name of a house rule. One that `tune` wrote is a list of settings, and is spelt out."""
+    if not name.startswith("Tuned: "):
+        return name
+    settings = name.removeprefix("Tuned: ")
+    return _words(re.sub(r",? (?=\S+=)", ", ", settings).replace("=", " is "))
 
 
 def _plain(cell: str) -> str:
     """Names as words, and chances as whole percents. Only a certainty is 0% or 100%."""
     chance = re.fullmatch(r"(?:[<>] )?(\d[\d.e-]*)%", cell)
     if chance is None or cell in ("0%", "100%"):
-        return {"true": "yes", "false": "no"}.get(cell, cell.replace("_", " "))
+        return {"true": "yes", "false": "no"}.get(cell, _words(cell))
     percent = float(chance[1])
     if 1 <= percent <= 99:
         return cell if cell[0] in "<>" else f"{percent:.0f}%"
@@ -69,7 +85,7 @@ def _width(block: Block) -> int:
 
 def _height(card: Card) -> int:
     section, letters = card.section, _LETTERS * (1 + card.is_wide)
-    texts = [section.description, *section.remarks, *(block.caption for block in card.blocks)]
+    texts = [section.description, *section.remarks, *(b.caption or b.span for b in card.blocks)]
     rows = sum((1 + len(block.rows)) * math.ceil(_width(block) / letters) for block in card.blocks)
     words = sum(_folded(text, letters) for text in texts)
     return 1 + _folded(section.heading, letters * 4 // 5) + words + rows

@@ -2,6 +2,7 @@
 
 import base64
 import re
+from dataclasses import replace
 from typing import Any
 
 import jinja2
@@ -10,7 +11,7 @@ from markupsafe import Markup
 from oddsmith.errors import printable
 from oddsmith.present.formats import html_table, markdown_table, markdown_text
 from oddsmith.present.report.contents import HOUSE_FILE, Contents
-from oddsmith.present.report.odds_sheet import cards_of
+from oddsmith.present.report.odds_sheet import cards_of, house_in_words
 from oddsmith.present.sheet import Block
 
 PAGE, MARKDOWN = "index.html", "report.md"
@@ -19,7 +20,8 @@ PAGE, MARKDOWN = "index.html", "report.md"
 def files_of(contents: Contents) -> dict[str, bytes]:
     values: dict[str, Any] = {"report": contents, "house_file": HOUSE_FILE}
     if contents.is_sheet:
-        values["cards"] = cards_of(contents)
+        values["report"] = for_players = replace(contents, house=house_in_words(contents.house))
+        values["cards"] = cards_of(for_players)
     page = _html().get_template("sheet.html" if contents.is_sheet else "report.html")
     texts = {
         PAGE: page.render(values),
