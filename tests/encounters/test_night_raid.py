@@ -1,6 +1,7 @@
 import pytest
 from pytest import approx
 
+import oddsmith
 from encounters.fights import exact, roster, sampled, staged
 from encounters.slow_melee import Band, Fighter, disagreements
 from oddsmith.encounters.night_raid import NightRaid
@@ -89,3 +90,8 @@ def test_a_camp_that_is_all_awake_fights_a_skirmish():
 def test_more_sentries_than_the_camp_holds_are_refused():
     with pytest.raises(Impossible, match="sentries: 6 is more than the 5"):
         staged(NightRaid, {"sentries": 6})
+
+
+def test_sleepers_whose_kind_is_not_rolled_are_counted_with_no_interval():
+    summary = oddsmith.simulate("night_raid", trials=500, seed=1).summary()
+    assert summary.loc["heavy_sleepers"].tolist() == [2, 2, 2, 0]

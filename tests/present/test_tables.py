@@ -163,3 +163,68 @@ def test_users_text_is_no_formula_in_csv_and_is_whole_in_json():
     assert float(row["mean"]) < 0
     [row] = json.loads(as_json(found))
     assert (row["goal"], row["at_least"]) == (NASTY, None)
+
+
+def test_outcomes_that_never_happened_share_one_line_with_their_bound():
+    answer = oddsmith.simulate("skirmish", trials=1_000, seed=1).answer()
+    sheet = sheet_of(answer)
+    listed = [row[0] for row in sheet.blocks[0].rows]
+    assert "red_wins" in listed
+    assert "red_fell" not in listed
+    # 1 - 0.025 ** (1 / 1000) is 0.37%.
+    assert re.match(r"Never happened \(a chance < 0.4% each\): .*red_fell", sheet.findings[0])
+    assert "red_fell" in as_csv(answer.rows)
+
+
+def test_an_outcome_that_was_asked_for_keeps_its_row():
+    answer = oddsmith.sweep("skirmish", outcome=["red_fell", "blue_fell"], **FEW).answer
+    assert len(sheet_of(answer).blocks[0].rows) == 2
+
+
+def test_the_assumptions_left_unnamed_are_on_the_pages_that_the_note_gives():
+    answer = oddsmith.simulate("boarding", **FEW).answer()
+    [note] = (note for note in sheet_of(answer).notes if note.startswith("Assumed"))
+    pages = "".join(
+        repr(oddsmith.describe_rule(name)) for name in re.findall(r"oddsmith rules (\w+)", note)
+    )
+    unnamed = [e.name for e in answer.used if e.source == "assumed" and e.name not in note]
+    assert unnamed
+    assert all(".".join(name.split(".")[:2]) in pages for name in unnamed)
+
+
+@pytest.mark.parametrize("rule", built_in_rules())
+def test_a_rules_page_breaks_no_word(rule):
+    page = oddsmith.describe_rule(rule)
+    words = {
+        w for rows in page.description.tables.values() for r in rows for w in " ".join(r).split()
+    }
+    assert words - {"meaning"} <= set(repr(page).split())
+
+
+def test_a_rules_page_explains_its_tables():
+    text = repr(oddsmith.describe_rule("artillery"))
+    assert "The kinds of engine. A house rule may add one." in text
+    assert re.search(r"engines.ROW.ranges.long +The last hex of long range", text)
+    assert "3: -3, 4: -2" in text
+
+
+@pytest.mark.parametrize(
+    ("rule", "name", "default", "said"),
+    [
+        ("grapple", "ac", "5", "grapple.ac"),
+        ("sleeper", "wisdom", "3d6", "monster"),
+        ("night_raid", "poison", "vex", "(none, vex, bikh)"),
+    ],
+)
+def test_a_rules_page_gives_the_true_default_and_every_choice(rule, name, default, said):
+    rows = {row[0]: row for row in oddsmith.describe_rule(rule).description.tables["Situation"]}
+    assert rows[name][1] == default
+    assert said in rows[name][2]
+
+
+def test_tables_are_drawn_in_ascii_where_nothing_else_can_be_printed(monkeypatch):
+    monkeypatch.setattr("sys.stdout", io.TextIOWrapper(io.BytesIO(), "ascii"))
+    text = as_text(sheet_of(oddsmith.exact("attack").answer("damage")))
+    assert "-----" in text
+    assert "#####" in text
+    assert (text + repr(oddsmith.trace("duel", seed=1))).isascii()

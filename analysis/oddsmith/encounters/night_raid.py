@@ -29,6 +29,7 @@ from oddsmith.rules.sleeper import HEAVY, LIGHT, SLEEPS, Sleep, Sleeper
 
 _PERCENT = 100
 _SCORES = ("intelligence", "wisdom", "constitution", "strength", "profession")
+_COUNTED = {"heavy_sleepers": HEAVY, "light_sleepers": LIGHT}
 # A camp that is asleep throws nothing.
 _NEVER_HAPPENS = ("raid_grenade_damage", "camp_friendly_fire")
 
@@ -76,12 +77,17 @@ class Camp(Side):
     def muster(self, roll: Roll) -> Troop:
         troop = super().muster(roll)
         sleep, wakes = np.zeros((2, len(self), roll.n), np.int32)
+        kinds = []
         for place in range(self.sentries, len(self)):
             own_roll, given = roll.scope(self.names[place]), self.creatures[place].sleeper
             sleep[place] = kind = (
                 SLEEPS.index(given) if given else self._sleepers[place].start(own_roll)
             )
             wakes[place] = waking_round(own_roll, self.book, kind, "combat")
+            kinds.append(kind)
+        if not any(map(np.ndim, kinds)):
+            # As single numbers, the counts are known not to depend on any die.
+            troop |= {name: np.int32(kinds.count(kind)) for name, kind in _COUNTED.items()}
         return troop | {"sleep": sleep, "wakes": wakes, "lost_asleep": np.int32(0)}
 
     def _first_turn(self, troop: Troop, place: int) -> Counts:
@@ -187,6 +193,6 @@ class NightRaid(Contest, Rule):
 
     def outcomes(self, fight: Fight, rounds: Counts) -> Outcomes:
         sleep = fight["camp"]["sleep"][self.sentries :]
-        found = self.melee.outcomes(fight, rounds) | fight["camp"]
-        found |= {"heavy_sleepers": count(sleep == HEAVY), "light_sleepers": count(sleep == LIGHT)}
+        counts = {name: count(sleep == kind) for name, kind in _COUNTED.items()}
+        found = self.melee.outcomes(fight, rounds) | counts | fight["camp"]
         return {name: found[name] for name in self.measures}

@@ -1,12 +1,28 @@
 """Tables of odds: means, grids and distributions."""
 
-from oddsmith.present.figures import share, shown
+from oddsmith.present.figures import estimate, share, shown
 from oddsmith.present.sheet import WIDTH, Block, Row, figure_cells, grouped, label_cells
 from oddsmith.study.answer import Answer
 from oddsmith.study.grid import as_typed, described
 
 _BAR = 24
 _MOST_VALUES = 60
+_MANY_OUTCOMES = 10
+
+
+def without_unseen(answer: Answer, rows: list[Row]) -> tuple[list[Row], list[str]]:
+    """Where a rule's many outcomes are all shown, a line takes the place of rows of noughts."""
+    outcomes = dict.fromkeys(row["outcome"] for row in rows)
+    if len(answer.measures) < _MANY_OUTCOMES or outcomes.keys() != answer.measures.keys():
+        return rows, []
+    seen = {row["outcome"] for row in rows if row["mean"] or row["sd"]} | {answer.headline}
+    unseen = [name for name in outcomes if name not in seen]
+    if len(unseen) < 2:
+        return rows, []
+    bound = max(row["high"] for row in rows if row["outcome"] not in seen)
+    chance = f" (a chance {estimate(0, 0, bound, percent=True)} each)" * (bound > 0)
+    line = f"Never happened{chance}: {', '.join(unseen)}."
+    return [row for row in rows if row["outcome"] in seen], [line]
 
 
 def means(answer: Answer, rows: list[Row]) -> list[Block]:

@@ -3,10 +3,11 @@
 from typing import Any
 
 from oddsmith.engine.play import CLOSING
-from oddsmith.engine.rulebook import Source
+from oddsmith.engine.rulebook import Entry, Source
 from oddsmith.present import balance_tables, odds_tables
 from oddsmith.present.sheet import WIDTH, Block, Row, Sheet, grouped
 from oddsmith.study.answer import Answer
+from oddsmith.study.catalogue import built_in_rules, sections_of
 from oddsmith.study.describe import Description
 from oddsmith.study.grid import as_typed, described
 from oddsmith.study.trace import Story
@@ -36,9 +37,10 @@ def sheet_of(found: Answer | Story | Description) -> Sheet:
     if isinstance(found, Story):
         return _story(found)
     rows: list[Any] = found.rows.to_dict("records")
-    blocks = [_without_blanks(block) for block in _LAYOUTS[found.kind](found, rows)] if rows else []
+    kept, unseen = odds_tables.without_unseen(found, rows) if found.kind == "run" else (rows, [])
+    blocks = [_without_blanks(block) for block in _LAYOUTS[found.kind](found, kept)] if kept else []
     notes = (*found.notes, *method_note(found, rows), *assumptions(found))
-    return Sheet(title_of(found), blocks, found.findings, notes)
+    return Sheet(title_of(found), blocks, (*unseen, *found.findings), notes)
 
 
 def title_of(answer: Answer) -> str:
@@ -71,11 +73,26 @@ def assumptions(answer: Answer) -> list[str]:
     notes = []
     labels = {Source.HOUSE: "Changed", Source.ASSUMED: "Assumed", Source.READING: "Readings"}
     for source, label in labels.items():
-        used = [f"{e.name}={as_typed(e.value)}" for e in answer.used if e.source is source]
+        used = [entry for entry in answer.used if entry.source is source]
         if used:
-            more = f", and {len(used) - _MOST_NAMED} more" * (len(used) > _MOST_NAMED)
-            notes.append(f"{label}: {', '.join(used[:_MOST_NAMED])}{more}.")
+            named, rest = used[:_MOST_NAMED], used[_MOST_NAMED:]
+            said = ", ".join(f"{entry.name}={as_typed(entry.value)}" for entry in named)
+            more = f", and {len(rest)} more: see {_pages(answer.subject, rest)}" if rest else ""
+            notes.append(f"{label}: {said}{more}.")
     return notes
+
+
+def _pages(subject: str, entries: list[Entry]) -> str:
+    """The commands that list these entries: the subject's page, and others for what it borrows."""
+    rules, pages = built_in_rules(), dict[str, None]()
+    for section in dict.fromkeys(entry.name.partition(".")[0] for entry in entries):
+        holders = [
+            name
+            for name in (subject, *pages, section, *rules)
+            if name in rules and section in (s.section_name for s in sections_of(rules[name]))
+        ]
+        pages[holders[0] if holders else subject if subject in rules else "RULE"] = None
+    return " and ".join(f"oddsmith rules {name}" for name in pages)
 
 
 def _without_blanks(block: Block) -> Block:

@@ -69,7 +69,7 @@ class Grapple(Rule):
     or bears weight, costs action points afterwards.
     """
 
-    ac: Modifier | None = about(None, "The armour class to hit, in place of grapple.ac.")
+    ac: Modifier | None = about(None, "The armour class to hit; if left out, grapple.ac.")
     thac0: Rating = about("20", "The thrower's THAC0.")
     distance: Several = about(2, "Hexes to the mark.")
     proficient: bool = about(False, "Whether the thrower is proficient with a grapple.")
@@ -88,6 +88,10 @@ class Grapple(Rule):
         "rounds_taken": "The round of success, or all the rounds.",
         "damage": "Hit points dealt, as a weapon.",
     }
+
+    @classmethod
+    def when_unset(cls, book: Book) -> dict[str, Any]:
+        return {"ac": book.unrecorded(GrappleNumbers).ac}
 
     @model_validator(mode="after")
     def _is_in_range(self) -> Self:

@@ -112,8 +112,8 @@ class Sleeper(Rule):
 
     creature: Creature = about("character", "The kind of creature.")
     intelligence: Score = about(ROLLED_SCORE, "Its intelligence.")
-    wisdom: Score | None = about(None, "If left out: 3d6 for a character, unknown for a monster.")
-    constitution: Score | None = about(None, "If left out, as for wisdom.")
+    wisdom: Score | None = about(None, "Its wisdom. A monster's is unknown unless given.")
+    constitution: Score | None = about(None, "Its constitution, likewise.")
     strength: Score = about(ROLLED_SCORE, "Counts for a monster whose other scores are unknown.")
     level: Count = about(1, "A character's level.")
     hit_dice: Count = about(1, "A humanoid monster's hit dice.")
@@ -121,6 +121,10 @@ class Sleeper(Rule):
 
     sections = (SleeperNumbers,)
     measures: ClassVar = {sleep: f"It is a {sleep} sleeper." for sleep in SLEEPS}
+
+    @classmethod
+    def when_unset(cls, book: Book) -> dict[str, Die]:
+        return {"wisdom": ROLLED_SCORE, "constitution": ROLLED_SCORE}
 
     def start(self, roll: Roll) -> Counts:
         if self.creature == "character":

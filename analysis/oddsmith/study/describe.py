@@ -1,11 +1,13 @@
 """What a rule says, drawn from its declarations."""
 
 import inspect
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
-from oddsmith.engine.declared import Slot
+from oddsmith.engine.declared import Slot, slots
 from oddsmith.engine.rule import Rule
-from oddsmith.engine.rulebook import Book, Entry, Source
+from oddsmith.engine.rulebook import SECTIONS, Book, Entry, Source
 from oddsmith.engine.tally import Question
 from oddsmith.study.answer import entries_read
 from oddsmith.study.catalogue import built_in_rules, sections_of
@@ -46,10 +48,13 @@ def describe(setup: Setup) -> Description:
         tally = evaluate(setup.build(), Question(), _SCOUTING).tally
         entries |= {entry.name: entry for entry in entries_read(book, tally.reads)}
         measures = {name: "" for name in tally.histograms} | measures
+    unset = rule.when_unset(book) if hasattr(rule, "when_unset") else {}
     situation = [
         [
             ".".join(path),
-            "required" if default is None and not slot.optional else as_typed(default),
+            "required"
+            if default is None and not slot.optional
+            else as_typed(unset.get(".".join(path), default)),
             f"{slot.description} {_accepted(slot, book)}".strip(),
         ]
         for path, default, slot in leaves_of(rule)
@@ -59,12 +64,13 @@ def describe(setup: Setup) -> Description:
         for e in entries.values()
         if e.source is Source.READING
     ]
-    numbers = _numbers([e for e in entries.values() if e.source is not Source.READING])
+    numbers = [e for e in entries.values() if e.source is not Source.READING]
     tables = {
         "Situation": [["name", "default", "meaning"], *situation],
         "Outcomes": [["outcome", "meaning"], *map(list, measures.items())],
         "Readings": [["reading", "choices, the current first", "meaning"], *readings],
-        "Numbers": [["entry", "value", "source", "meaning"], *numbers],
+        "Numbers": [["entry", "value", "source", "meaning"], *_numbers(numbers)],
+        "Parts of a row": [["part", "meaning"], *_parts(numbers)],
         **(rule.tables(book) if hasattr(rule, "tables") else {}),
     }
     texts = [rule.__doc__, *(s.__doc__ for s in sections if "\n\n" in (s.__doc__ or ""))]
@@ -77,22 +83,62 @@ def describe(setup: Setup) -> Description:
 
 def _accepted(slot: Slot, book: Book) -> str:
     if slot.kind in ("choice", "file"):
-        return f"({', '.join(slot.choices(book) + ['a file'] * (slot.kind == 'file'))})"
+        choices = ["none"] * slot.optional + slot.choices(book) + ["a file"] * (slot.kind == "file")
+        return f"({', '.join(dict.fromkeys(choices))})"
     return f"({_KINDS[slot.kind]})" if slot.kind in _KINDS else ""
 
 
 def _numbers(entries: list[Entry]) -> Rows:
-    """A row for each entry. The parts of one table row share a line, source by source."""
-    lines: dict[tuple[str, Source], list[Entry]] = {}
-    for entry in entries:
-        parent = entry.name.rpartition(".")[0]
-        lines.setdefault((parent if "." in parent else entry.name, entry.source), []).append(entry)
+    """A line for each entry, group or row of a table, split where its parts differ in source."""
     rows = []
-    for (name, source), parts in lines.items():
-        values = [
-            f"{part.name.removeprefix(name).lstrip('.')} {as_typed(part.value)}".strip()
-            for part in parts
-        ]
-        meanings = {part.meaning for part in parts}
-        rows.append([name, ", ".join(values), str(source), meanings.pop() * (not meanings)])
+    for name, parts in _by(entries, lambda entry: _prefix(entry, 2)).items():
+        slot = _slot_of(parts[0])
+        meaning, has_rows = slot.description, _has_rows(slot)
+        if has_rows:
+            rows.append([name, "", "", meaning])
+        lines = _by(
+            parts, lambda entry: (_prefix(entry, 2 + _has_rows(_slot_of(entry))), entry.source)
+        )
+        for place, ((row, source), same) in enumerate(lines.items(), 1):
+            values = ", ".join(_said(entry, row) for entry in same)
+            rows.append(
+                [row, values, str(source), meaning * (not has_rows and place == len(lines))]
+            )
     return rows
+
+
+def _parts(entries: list[Entry]) -> Rows:
+    """What each column of a table means, once for all its rows."""
+    meanings = {}
+    for entry in entries:
+        if _has_rows(_slot_of(entry)) and entry.slot.description:
+            section, table, _, *part = entry.name.split(".")
+            meanings[".".join([section, table, "ROW", *part])] = entry.slot.description
+    return [list(pair) for pair in meanings.items()]
+
+
+def _said(entry: Entry, row: str) -> str:
+    part = entry.name.removeprefix(row).lstrip(".")
+    sign = ": " if part.lstrip("-").isdigit() else "=" * bool(part)
+    return f"{part}{sign}{as_typed(entry.value)}"
+
+
+def _prefix(entry: Entry, names: int) -> str:
+    return ".".join(entry.name.split(".")[:names])
+
+
+def _slot_of(entry: Entry) -> Slot:
+    """The field of a section that holds an entry."""
+    section, field, *_ = entry.name.split(".")
+    return slots(SECTIONS[section])[field]
+
+
+def _has_rows(slot: Slot) -> bool:
+    return slot.kind == "table" and slot.item is not None and slot.item.kind in ("group", "table")
+
+
+def _by(entries: list[Entry], key: Callable[[Entry], Any]) -> dict[Any, list[Entry]]:
+    groups: dict[Any, list[Entry]] = {}
+    for entry in entries:
+        groups.setdefault(key(entry), []).append(entry)
+    return groups
