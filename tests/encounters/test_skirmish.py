@@ -3,6 +3,7 @@ import pickle
 import pytest
 from pytest import approx
 
+import oddsmith
 from encounters.fights import exact, roster, sampled, staged
 from encounters.slow_melee import Band, Fighter, disagreements
 from oddsmith.encounters.duel import Duel
@@ -139,3 +140,11 @@ def test_a_skirmish_that_has_been_played_can_go_to_a_worker():
     copy = pickle.loads(pickle.dumps(rule))
     assert len(copy.phases()) == len(phases)
     assert copy.melee.book is copy.book
+
+
+def test_a_watched_name_may_be_typed_without_its_accents(tmp_path):
+    rows = "name,hit_points,ac,thac0,weapon\nAna,1,10,20,0\nBrünhild,900,10,20,0\n"
+    (roster := tmp_path / "roster.csv").write_text(rows, "utf-8")
+    fight = {"red": roster, "rounds": 5, "trials": 200, "seed": 1}
+    assert oddsmith.simulate("skirmish", watch="brunhild", **fight).mean("watched_is_out") == 0
+    assert oddsmith.simulate("skirmish", watch="ana", **fight).mean("watched_is_out") > 0.5

@@ -66,3 +66,9 @@ def test_a_faulty_file_is_refused_with_its_name_and_the_fix(tmp_path, text, comp
 def test_a_misspelt_name_gets_a_suggestion():
     with pytest.raises(BadInput, match="Did you mean doorway"):
         load_formation("dorway")
+
+
+def test_a_formation_and_its_creatures_may_carry_names(tmp_path):
+    path = tmp_path / "named.toml"
+    path.write_text(f'name = "Hall"\ndescription = "Narrow"\n{FOE}name = "Ghoul"')
+    assert load_formation(path).creatures == (("foe", (1, -1), False),)

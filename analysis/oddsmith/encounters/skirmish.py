@@ -1,5 +1,6 @@
 """Two rosters in a melee."""
 
+import unicodedata
 from functools import cached_property
 from typing import ClassVar, Literal, Self
 
@@ -13,8 +14,12 @@ from oddsmith.encounters.throws import SkirmishNumbers
 from oddsmith.encounters.turn import Fight
 from oddsmith.engine.arrays import count
 from oddsmith.engine.rule import Counts, Outcomes, Rule
-from oddsmith.errors import match_name
+from oddsmith.errors import find_name, match_name
 from oddsmith.rules.fields import Rounds, about
+
+
+def _unaccented(name: str) -> str:
+    return "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
 
 
 class Skirmish(Contest, Rule):
@@ -59,7 +64,10 @@ class Skirmish(Contest, Rule):
 
     def _watched_name(self) -> str:
         names = [creature.name for side in self.melee.sides for creature in side.creatures]
-        return match_name(self.watch or names[0], dict.fromkeys(names), "in a roster", "watch: ")
+        typed, unaccented = self.watch or names[0], {_unaccented(name): name for name in names}
+        if not find_name(typed, names) and (found := find_name(_unaccented(typed), unaccented)):
+            return unaccented[found]
+        return match_name(typed, dict.fromkeys(names), "in a roster", "watch: ")
 
     @cached_property
     def melee(self) -> Melee:

@@ -14,6 +14,7 @@ from oddsmith.rules.hexes import Hex
 
 MAX_CREATURES = 1_000
 MAX_COORDINATE = 1_000
+_PARTS = ("creature", "name", "description")
 _SHIPPED = Path(__file__).with_name("formations")
 
 Side = Literal["foe", "friend"]
@@ -56,6 +57,7 @@ class _Entry(Declared):
     side: Side
     at: Annotated[Hex, BeforeValidator(_hex)]
     unholy: bool = False
+    name: str = ""  # for whoever reads the file
 
 
 @cache
@@ -82,7 +84,7 @@ def _read(path: Path) -> tuple[Creature, ...]:
     content, where = read_toml(path), f"{printable(path)}: "
     entries: list[Any] = []
     for key, value in content.items():
-        if match_name(key, ("creature", "name"), "part of a formation", where) == "creature":
+        if match_name(key, _PARTS, "part of a formation", where) == "creature":
             entries += value if isinstance(value, list) else [value]
     if not entries or not all(isinstance(entry, dict) for entry in entries):
         raise BadInput(
