@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from typing import Self
 
 from oddsmith.engine.roll import Array, Dealer, Roll
+from oddsmith.engine.rule import Flags
 
 
 class Listener(Dealer):
     """A dealer for whom rules play at a reader's pace, and say what each roll meant."""
 
     def hear(
-        self, label: str, words: Sequence[str], which: Array, where: Array, *, rolled: bool
+        self, label: str, words: Sequence[str], which: Array, where: Flags, *, rolled: bool
     ) -> None:
         """Take note of `words[which]`, in the trials `where`."""
 
@@ -26,7 +27,7 @@ class Narrated(Roll):
         return type(self)(self._listener, super().scope(name)._prefix)
 
     def tell(
-        self, label: str, words: Sequence[str], which: Array, where: Array, *, rolled: bool
+        self, label: str, words: Sequence[str], which: Array, where: Flags, *, rolled: bool
     ) -> None:
         """Put words to what was just `rolled`, or else to something that no die decided."""
         self._listener.hear(self._prefix + label, words, which, where, rolled=rolled)
