@@ -125,3 +125,9 @@ def test_armour_hit_points_and_distance_never_add_kills(ac, hit_points, distance
     assert means(ac=ac - 1, hit_points=hit_points, distance=distance)["kills"] <= here
     assert means(ac=ac, hit_points=hit_points + 1, distance=distance)["kills"] <= here
     assert means(ac=ac, hit_points=hit_points, distance=distance + 1)["kills"] <= here
+
+
+def test_criticals_stay_exact_over_twenty_shots():
+    situation = {"attack.criticals": "double", "artillery.firing": "while_loading"}
+    # Of 20 faces, ten hit once and one twice, for 3d6.
+    assert oddsmith.exact("artillery", situation).mean("damage") == pytest.approx(20 * 0.6 * 10.5)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Annotated, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from oddsmith.dice import Die
 from oddsmith.engine.arrays import choose, lookup
@@ -131,7 +131,7 @@ class Movement(Rule):
     r: Coordinate = about("-1", "Where the other starts: the second.")
     heading: Heading = about("3", "The other's heading, 0 to 5.")
     reach: Count = about(3, "Hexes within which there is a shot.")
-    rounds: Several = about(2, "Rounds of movement.")
+    rounds: Annotated[Several, Field(le=100)] = about(2, "Rounds of movement.")
     mode: Literal["simultaneous", "turns"] = about(
         "simultaneous", "Segment by segment, or one whole move after the other."
     )

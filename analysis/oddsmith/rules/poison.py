@@ -33,7 +33,7 @@ class PoisonNumbers(Section, name="poison"):
         "The poisons. A house rule may add one.",
     )
     rounds_to_prepare: Count = entry(5, "Rounds to coat a weapon.", Source.TEXT)
-    coat_rounds: Several = entry(10, "Rounds of fighting that a coat lasts.")
+    coat_rounds: Several = entry(10, "Rounds of fighting that a coat lasts.", le=200)
     nicks_on: Count = entry(2, "An attack die up to this nicks the wielder.", Source.TEXT)
     strongest_on_arrow: str = entry("vex", "The strongest poison for an arrow.", Source.TEXT)
     spent: Literal["by_time", "by_first_hit"] = reading(

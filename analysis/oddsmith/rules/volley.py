@@ -9,6 +9,7 @@ import numpy as np
 
 from oddsmith.dice import Check, Die, Rollable, Table, d20
 from oddsmith.dice.die import uniform, weighted
+from oddsmith.dice.pools import total
 from oddsmith.engine.roll import Roll
 from oddsmith.engine.rule import Counts, Flags
 from oddsmith.engine.rulebook import Book
@@ -16,6 +17,7 @@ from oddsmith.rules.attack import has_criticals, hits, needed_roll, with_critica
 
 # A pool is rolled in handfuls, so that its table of odds has no more than about this many cells.
 _TABLE_CELLS = 2_000_000
+_MOST_AS_ONE_DIE = 60
 _ONCE = np.int32(1)
 
 
@@ -73,10 +75,30 @@ def hits_in(landed: Volley) -> Counts:
 
 def damage_of(roll: Roll, landed: Volley, weapon: Die, most: int, label: str) -> Counts:
     """The summed damage of a volley of up to `most` attacks."""
+    if len(landed) > 1 and not np.ndim(times := landed[1].times):
+        # As one die, the two kinds of hit do not multiply the rows of exact odds.
+        width = most * weapon.high * int(times)
+        if most <= _MOST_AS_ONE_DIE and (most + 1) ** 2 * width <= _TABLE_CELLS:
+            damages = _damages(weapon, int(times), most)
+            return roll(damages[landed[1].number * (most + 1) + landed[0].number], label)
     damage = pool(roll, weapon, landed[0].number, most, label)
     for number, times in landed[1:]:
         damage = damage + pool(roll, weapon, number, most, f"{label}, natural 20") * times
     return damage
+
+
+@lru_cache(maxsize=16)
+def _damages(weapon: Die, times: int, most: int) -> Table:
+    """The damage of each number of natural 20s, with each number of ordinary hits."""
+    return Table(
+        (total(weapon, twenties) * times + total(weapon, others)).named(
+            f"{others} of {weapon}, and {twenties} times {times}"
+        )
+        if twenties + others <= most
+        else 0
+        for twenties in range(most + 1)
+        for others in range(most + 1)
+    )
 
 
 def damage_and_kills(
