@@ -75,7 +75,7 @@ def growth() -> None:
 
 def workers() -> None:
     print("\n| job | one worker, s | two workers, s | gain |\n| --- | --: | --: | --: |")
-    for line in ["run fire --no-grouped --trials 6e8", "run skirmish rounds=20..31"]:
+    for line in ["run fire --no-grouped --trials 6e8", "run skirmish rounds=20..39"]:
         command = [ODDSMITH, *line.split(), "--workers"]
         one, two = wall_times({count: [*command, count] for count in "12"}, 2).values()
         print(f"| `{line}` | {one:.1f} | {two:.1f} | {one / two:.2f}x |", flush=True)

@@ -117,7 +117,24 @@ def test_the_enumerator_reports_what_it_left_unfinished():
 
 
 @pytest.mark.parametrize(
-    "dice", ["d2", "d3", "d8", "d20", "d100", "d255+1", "d1000", "4dF", "d{-7,300}", "10d6", "d6!"]
+    "dice",
+    [
+        "d2",
+        "d3",
+        "d8",
+        "d20",
+        "d100",
+        "d255+1",
+        "d1000",
+        "4dF",
+        "d{-7,300}",
+        "10d6",
+        "d6!",
+        "2d4",
+        "(d20>=10)*d8",
+        "d255-1",
+        "d6+250",
+    ],
 )
 def test_draws_follow_the_odds_of_the_die(dice):
     die = Die(dice)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from oddsmith.dice import Die, Table
+from oddsmith.dice.die import weighted
 from oddsmith.engine.roll import Array
 
 
@@ -27,6 +28,9 @@ def draw(random: np.random.Generator, die: Die, n: int, where: Array | None = No
         return _widened(faces, die, die.high - die.low, where)
     elif _is_plain(die):
         return _widened(_plain(random, len(die), n), die, 1, where)
+    elif (plain := _plain_unless_nought(die)) is not None:
+        rolled = _flags(random, float(die.odds[1:].sum()), n)
+        return draw(random, plain, n, rolled if where is None else masked(rolled, where))
     elif (by_byte := _faces_by_byte(die)) is not None:
         faces = by_byte.take(pieces(random, n, np.uint8), mode="wrap")
     else:
@@ -70,6 +74,13 @@ def _flags(random: np.random.Generator, chance: float, n: int) -> Array:
 @lru_cache(maxsize=1024)
 def _is_plain(die: Die) -> bool:
     return die.high - die.low == len(die) - 1 < 256 and bool((die.odds == die.odds[0]).all())
+
+
+@lru_cache(maxsize=1024)
+def _plain_unless_nought(die: Die) -> Die | None:
+    """The plain die that is left without the face 0, as of a blow that may miss."""
+    rest = weighted(die.faces[1:], die.odds[1:], "")
+    return rest if die.low == 0 and _is_plain(rest) else None
 
 
 @lru_cache(maxsize=1024)

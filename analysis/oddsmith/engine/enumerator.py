@@ -39,6 +39,7 @@ class Enumerator(Brancher):
         self.unfinished = 0.0
         self._steps_left = seconds * _STEPS_A_SECOND
         self._seen: dict[int, tuple[list[bytes], _Moves | None]] = {}
+        self._sizes: dict[int, int] = {}
         self._label = ""
 
     def advance(self, batch: Batch, phase: Phase, step: Step) -> Batch | None:
@@ -48,6 +49,9 @@ class Enumerator(Brancher):
         if step.phase == 0 and (left := batch.weights.sum()) < _NEGLIGIBLE:
             self.unfinished += float(left)
             return None
+        if batch.n != self._sizes.get(step.phase):
+            self._sizes[step.phase] = batch.n
+            return self._play(batch, phase, step)
         states = _fingerprint(batch.state)
         before, moves = self._seen.get(step.phase, (None, None))
         if states != before or (moves and moves.good_until < step.round):
@@ -84,7 +88,9 @@ class Enumerator(Brancher):
         return _Moves(origins, played.weights, starts, states, self.alike_until)
 
     def _afford(self, cells: int, label: str) -> None:
-        self._label, values = label, (cells + self.n) * self._width()
+        # In a small split the cost of the roll itself is nearly all, and the width can be left out.
+        self._label, values = label, cells + self.n
+        values *= self._width() if values > _STEPS_A_ROLL else 8
         if values > _MOST_VALUES:
             self._steps_left = 0
         self._spend(values + _STEPS_A_ROLL * (len(self._rolled) + 10))

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from oddsmith.engine.distinct import merged
 from oddsmith.engine.parting import parted
 from oddsmith.engine.roll import Dealer, Roll
 from oddsmith.engine.rule import SAFETY_CAP, Phase, Rule
@@ -75,9 +76,10 @@ def _play_rounds(rule: Rule, evaluator: Evaluator, trials: Batch, step: Step) ->
     if not ended:
         return None
     if trials.weights is None and trials.ids is None and not rule.closing():
-        # Trials that all ended alike need no row each.
-        alike = not any(arrays_of(batch.state) for batch in ended)
-        ended = [Batch(b.state, 1, np.array([b.n])) for b in ended] if alike else ended
+        # Trials that ended alike need no row each. Those of the last round may still differ.
+        alike = not any(arrays_of(batch.state) for batch in ended[:-1])
+        if len(ended) > 1 and alike and (last_ones := merged(ended[-1], _MANY)):
+            ended = [*(Batch(b.state, 1, np.array([b.n])) for b in ended[:-1]), last_ones]
     return joined(ended)
 
 

@@ -68,7 +68,8 @@ def _codes(code: CodeType) -> Iterator[CodeType]:
 class _Watched(np.ndarray[Any, Any]):
     """An array that objects to `flag + flag`, which NumPy takes for `or`."""
 
-    def __array_ufunc__(self, ufunc: Any, method: Any, /, *inputs: Any, **options: Any) -> Any:
+    def __array_ufunc__(self, *call: Any, **options: Any) -> Any:
+        ufunc, method, *inputs = call
         plain = [np.asarray(value) if isinstance(value, _Watched) else value for value in inputs]
         adds = method == "__call__" and ufunc in (np.add, np.subtract, np.negative)
         if adds and "dtype" not in options and all(np.asarray(v).dtype == bool for v in plain):

@@ -70,7 +70,7 @@ def needed_roll(book: Book, short_by: Counts) -> Counts:
     surest = numbers.misses_on + 1
     if isinstance(short_by, np.ndarray):
         out_of_reach = short_by.max() > d20.high and numbers.natural_20 == "plain"
-        return short_by.clip(surest, max(surest, d20.high + out_of_reach))
+        return short_by.clip(np.int32(surest), np.int32(max(surest, d20.high + out_of_reach)))
     if short_by > d20.high and numbers.natural_20 == "hits":
         short_by = d20.high
     return np.int32(max(surest, short_by))
