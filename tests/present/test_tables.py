@@ -228,3 +228,10 @@ def test_tables_are_drawn_in_ascii_where_nothing_else_can_be_printed(monkeypatch
     assert "-----" in text
     assert "#####" in text
     assert (text + repr(oddsmith.trace("duel", seed=1))).isascii()
+
+
+def test_a_long_name_folds_after_a_dot():
+    table = as_text(
+        sheet_of(oddsmith.sensitivity("siege", outcome="breached", trials=2000, seed=1).answer)
+    )
+    assert "\nrounds_to_load" in table

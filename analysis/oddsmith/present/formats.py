@@ -58,6 +58,8 @@ def _folded(text: str, width: int, indent: str = "") -> list[str]:
         return [text]
     # A row of a lookup table, such as "4: -2", stays on one line.
     text = re.sub(r"(?<=\d:) (?=[-\d])", "\0", text)
+    if " " not in text and 0 < (dot := text.rfind(".", 0, width) + 1) < len(text):
+        return [text[:dot], *_folded(text[dot:], width)]  # a long name folds after a dot
     lines = textwrap.wrap(text, max(width, 1), subsequent_indent=indent, break_on_hyphens=False)
     lines = [line.replace("\0", " ") for line in lines]
     return [part for line in lines for part in chop_cells(line, max(width, 2))] or [""]

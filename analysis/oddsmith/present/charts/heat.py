@@ -135,9 +135,8 @@ def paint(
         if points >= (_SMALLEST if wording is wordings[-1] else _SMALLEST + 2):
             for (row, column), text in texts.items():
                 ink = ink_on(shades, grid[row, column])
-                ax.text(
-                    column, row, text, ha="center", va="center", size=points, c=ink, in_layout=False
-                )
+                x, y = float(column), float(row)
+                ax.text(x, y, text, ha="center", va="center", size=points, c=ink, in_layout=False)
             return
 
 
