@@ -68,8 +68,7 @@ class Brancher(Evaluator):
         rolling = None if where is None else where.nonzero()[0]
         weights = self._weights if rolling is None else self._weights.take(rolling)
         if isinstance(die, Die) and len(die) == 1:
-            faces = np.full(self.n, die.low, self.dtype(die))
-            self._rolled.append(faces if where is None else faces * where)
+            self._rolled.append(self.constant(die, where))
             self._wheres.append(None if where is None else where.copy())
             return
         if isinstance(die, Die):

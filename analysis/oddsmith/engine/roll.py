@@ -26,6 +26,11 @@ class Dealer:
     def deal(self, die: Rollable, label: str, where: Array | None) -> Array:
         raise NotImplementedError
 
+    def constant(self, die: Die, where: Array | None) -> Array:
+        """The roll of a die with one face."""
+        faces = np.full(self.n, die.low, self.dtype(die))
+        return faces if where is None else faces * where
+
     def dtype(self, die: Rollable) -> Any:
         return np.bool_ if die.is_flag else self.whole
 

@@ -92,18 +92,17 @@ class KeyedSampler(Evaluator):
         return super().advance(batch, phase, step)
 
     def deal(self, die: Rollable, label: str, where: Array | None) -> Array:
-        self._occurrences[label] = self.occurrence = self._occurrences[label] + 1
+        self._occurrences[label] += 1
         if isinstance(die, Die) and len(die) == 1:
-            faces = np.full(self.n, die.low, self.dtype(die))
-            return faces if where is None else faces * where
+            return self.constant(die, where)
         pick = die.as_pick() if isinstance(die, Check) else die
         table, rows = (Table((pick,)), None) if isinstance(pick, Die) else (pick.table, pick.index)
-        luck = self.luck(f"{self._seed} {self.round} {self.occurrence} {label}")
+        luck = self._luck(f"{self._seed} {self.round} {self._occurrences[label]} {label}")
         top = (luck >> np.uint64(48)).astype(np.uint16)
         faces = draws.guide(table).faces(rows, top, lambda tied: luck[tied] % 2**48 / 2**48, where)
         return faces.astype(self.dtype(die), copy=False)
 
-    def luck(self, key: str) -> Array:
+    def _luck(self, key: str) -> Array:
         """64 bits for each trial: SplitMix64 of the trial's number, from a start set by the key."""
         bits = self.ids * np.uint64(0x9E3779B97F4A7C15)
         bits += np.uint64(int.from_bytes(hashlib.blake2b(key.encode(), digest_size=8).digest()))

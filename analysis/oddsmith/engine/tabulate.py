@@ -6,6 +6,7 @@ from typing import TypeVar, cast
 
 import numpy as np
 
+from oddsmith.engine.distinct import ranges
 from oddsmith.engine.rule import Counts
 from oddsmith.engine.state import taken
 
@@ -23,10 +24,7 @@ class Cases:
         arrays = {place: array for place, array in enumerate(numbers) if type(array) is np.ndarray}
         if not arrays:
             return
-        lows = [int(array.min()) for array in arrays.values()]
-        spans = [
-            int(array.max()) - low + 1 for array, low in zip(arrays.values(), lows, strict=True)
-        ]
+        lows, spans = ranges(list(arrays.values()))
         if math.prod(spans) * _TRIALS_A_CASE > max(array.size for array in arrays.values()):
             return
         grid = np.indices(spans, np.int32).reshape(len(spans), -1)

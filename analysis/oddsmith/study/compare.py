@@ -128,7 +128,10 @@ def compare(
         left_out.append(f"{described(values, [n for n in swept if n in values])}: {why}")
 
     for cell in grid.cells(left_out):
-        housed = replace(cell.setup, book=with_houses(cell.setup.book, against))
+        # The house files are read again only for a cell that has a book of its own.
+        is_shared = cell.setup.book is grid.base.book
+        book = after_house.book if is_shared else with_houses(cell.setup.book, against)
+        housed = replace(cell.setup, book=book)
         try:
             afters = changed.cells(left_out, housed)
         except Impossible as refusal:

@@ -1,7 +1,7 @@
 """The odds of a rule: one situation or a grid, as means or as a distribution."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any, TypeVar
 
@@ -11,13 +11,12 @@ from oddsmith.dice import Die
 from oddsmith.dice.limits import MAX_FACE
 from oddsmith.dice.notation import read_dice
 from oddsmith.engine.parallel import run_jobs
-from oddsmith.engine.rule import Rule
+from oddsmith.engine.rulebook import Book
 from oddsmith.engine.tally import Histogram, Question
 from oddsmith.errors import BadInput, Impossible
 from oddsmith.study.answer import Answer, entries_read, frame, provenance
 from oddsmith.study.effort import EXACT, Effort, Run, evaluate, whole_number
 from oddsmith.study.grid import Cell, Grid
-from oddsmith.version import __version__
 
 Job = TypeVar("Job")
 Found = TypeVar("Found")
@@ -32,27 +31,38 @@ def or_refusal(function: Callable[[Job], Found], job: Job) -> Found | Impossible
         return refusal
 
 
-def over_cells(
-    function: Callable[[Rule], Found], grid: Grid, left_out: list[str]
+def accepted(
+    grid: Grid,
+    cells: Sequence[Cell],
+    results: Iterable[Found | Impossible],
+    left_out: list[str],
+    noun: str = "cell",
 ) -> Iterator[tuple[Cell, Found]]:
-    """`function` for each cell of a grid, less the cells that are refused on the way."""
-    cells, any_done = grid.cells(left_out), False
-    jobs = run_jobs(partial(or_refusal, function), [cell.rule for cell in cells])
-    for cell, found in zip(cells, jobs, strict=True):
+    """Each cell with its result, less the cells that were refused on the way."""
+    any_done = False
+    for cell, found in zip(cells, results, strict=True):
         if isinstance(found, Impossible):
             grid.leave_out(cell.values, found, left_out)
         else:
             any_done = True
             yield cell, found
     if not any_done:
-        raise Impossible(f"every cell is refused. {left_out[0]}")
+        raise Impossible(f"every {noun} is refused. {left_out[0]}")
+
+
+def evaluated(
+    cells: Sequence[Cell], question: Question, effort: Effort
+) -> Iterator[Run | Impossible]:
+    job = partial(or_refusal, partial(evaluate, question=question, effort=effort))
+    return run_jobs(job, [cell.rule for cell in cells])
 
 
 def run(grid: Grid, question: Question, effort: Effort, distribution: str | None = None) -> Answer:
     if distribution:
         question = Question((distribution,), question.given)
     left_out: list[str] = []
-    runs = over_cells(partial(evaluate, question=question, effort=effort), grid, left_out)
+    cells = grid.cells(left_out)
+    runs = accepted(grid, cells, evaluated(cells, question, effort), left_out)
     return answer_of(grid, runs, question.given, left_out, as_distribution=bool(distribution))
 
 
@@ -153,7 +163,7 @@ def dice(
             between = _chance(die, (die.faces >= bounds[0]) & (die.faces <= bounds[1]))
             findings.append(f"{die}: {at_least} to {at_most} has a chance of {between * 100:.6g}%")
         found = [_row_at(die, bound) for bound in dict.fromkeys(bounds)]
-        repeat = {**EXACT._asdict(), "house": "", "version": __version__}
+        repeat = provenance(EXACT, Book())
         rows += [
             {"expression": die.text} | row | repeat
             for row in found or distribution_rows(Histogram(die.faces, die.odds))

@@ -12,12 +12,12 @@ from oddsmith.engine.parallel import run_jobs
 from oddsmith.engine.rule import Rule
 from oddsmith.engine.rulebook import Book
 from oddsmith.engine.tally import Question
-from oddsmith.errors import BadInput, Impossible
+from oddsmith.errors import BadInput
 from oddsmith.study.answer import Answer, entries_read, frame, provenance
 from oddsmith.study.effort import Effort, Run, evaluate, exactly, number
 from oddsmith.study.grid import Cell, Grid, Values, described
 from oddsmith.study.house import house_text
-from oddsmith.study.run import or_refusal
+from oddsmith.study.run import accepted, evaluated, or_refusal
 from oddsmith.study.setup import Name, Setup, value_in
 from oddsmith.study.statistics import Figure
 
@@ -209,19 +209,8 @@ def _first_look(
         effort = replace(effort, exact=False)
     # A condition may be rare, and a setting must not be lost for want of trials.
     trials = effort.trials if question.given else min(_FIRST_LOOK, effort.trials)
-    look = partial(
-        evaluate, question=question, effort=replace(effort, trials=trials, precision=None)
-    )
-    runs = run_jobs(partial(or_refusal, look), [cell.rule for cell in cells])
-    settings = []
-    for cell, run in zip(cells, runs, strict=True):
-        if isinstance(run, Impossible):
-            grid.leave_out(cell.values, run, left_out)
-        else:
-            settings.append((cell, run))
-    if not settings:
-        raise Impossible(f"every setting is refused. {left_out[0]}")
-    return settings
+    runs = evaluated(cells, question, replace(effort, trials=trials, precision=None))
+    return list(accepted(grid, cells, runs, left_out, "setting"))
 
 
 def _race(

@@ -11,7 +11,7 @@ from oddsmith.study.answer import Answer, entries_read, frame, provenance
 from oddsmith.study.effort import Effort
 from oddsmith.study.goals import PASS, GoalSet, Trial, Verdict, judge
 from oddsmith.study.grid import Cell, Grid, Values, check_size, described
-from oddsmith.study.run import or_refusal
+from oddsmith.study.run import accepted, or_refusal
 from oddsmith.study.setup import Setup
 from oddsmith.study.tune import chosen_house, distance_from_book, unchanged
 
@@ -56,17 +56,14 @@ def tune_goals(goals: GoalSet, vary: Values, effort: Effort) -> Answer:
             "rulebook, such as fire.spreads_on."
         )
     left_out: list[str] = []
-    cells, book, settings = grid.cells(left_out), unchanged(grid.base), []
+    cells, book = grid.cells(left_out), unchanged(grid.base)
     with suppress(Impossible):
         check_size(len(cells) * len(_under(goals, cells[0]).trials(left_out)))
     job = partial(or_refusal, partial(_judge_setting, goals, effort))
-    for cell, judged in zip(cells, run_jobs(job, cells), strict=True):
-        if isinstance(judged, Impossible):
-            grid.leave_out(cell.values, judged, left_out)
-        else:
-            settings.append(_Setting(cell, distance_from_book(grid, book, cell.rule), judged))
-    if not settings:
-        raise Impossible(f"every setting is refused. {left_out[0]}")
+    settings = [
+        _Setting(cell, distance_from_book(grid, book, cell.rule), judged)
+        for cell, judged in accepted(grid, cells, run_jobs(job, cells), left_out, "setting")
+    ]
     settings = _confirmed(sorted(settings, key=lambda setting: setting.rank), goals, effort)
     best, meeting = settings[0], [setting for setting in settings if setting.meets_all]
     meet = "meets" if len(meeting) == 1 else "meet"
