@@ -100,6 +100,37 @@ def test_one_attack_is_accepted(cell):
     assert orc(Attacks=cell) == orc()
 
 
+@pytest.mark.parametrize(
+    ("title", "cell"), [("Spell", "15"), ("Heal", "1"), ("Missile", "+1"), ("Att", "17")]
+)
+def test_a_save_or_a_bonus_does_not_pass_for_damage_or_for_attacks(title, cell):
+    assert orc(**{title: cell}) == orc()
+    [*_, note] = load_roster(pd.DataFrame([ORC | {title: cell}])).notes
+    assert note.startswith(f'the column "{title}" may hold a score or a bonus. To use it, ')
+
+
+def test_a_bare_figure_is_damage_beside_a_column_that_goes_with_it():
+    assert orc(Spell="6", Spells="2").spell.mean == 6
+    assert orc(Missile="1", Rank="back").missile.damage.mean == 1
+
+
+@pytest.mark.parametrize(
+    ("cells", "blows", "said"),
+    [
+        ({"Attacks": "see p. 12!"}, 1, 'attacks "see p. 12!" cannot be read, so it makes one'),
+        ({"Attacks": "3", "Damage": "2d3+1d6"}, 3, 'each of 3 attacks deals all of "2d3+1d6"'),
+    ],
+)
+def test_a_doubtful_count_of_attacks_is_said(cells, blows, said):
+    frame = pd.DataFrame([ORC | cells])
+    assert len(orc(**cells).attacks[0]) == blows
+    assert said in " ".join(staged(Skirmish, {"red": frame}).remarks())
+
+
+def test_hit_points_in_brackets_may_be_multiplied():
+    assert orc(HP="(1d4+1)x10").hit_points.mean == 35
+
+
 @pytest.mark.parametrize("title", ["No.", "#", "№", "Nr", "Number appearing", "# App.", "Amount"])
 def test_a_count_has_many_titles(title):
     assert orc(**{title: 8}).count == 8

@@ -42,6 +42,12 @@ def test_a_stored_goals_file_gives_each_goal_its_figure_and_verdict():
     assert list(found.verdict) == ["pass", "fail", *["pass"] * 6]
 
 
+def test_a_stored_goal_takes_a_percentage_of_an_amount_as_a_plain_fraction():
+    found = oddsmith.check(STORED / "percentages.toml")
+    assert list(found["mean"]) == approx([11 / 20 * 4.5, 1 / 20 * 4.5])
+    assert (list(found.at_least), list(found.verdict)) == ([0.5, 0.25], ["pass", "fail"])
+
+
 def test_a_stored_formation_places_every_creature():
     placed = {"formation": STORED / "formation.toml"}
     assert mean("grenade", "foe_damage", placed) == approx(2 * LAMP_OIL)
@@ -49,8 +55,9 @@ def test_a_stored_formation_places_every_creature():
     assert mean("grenade", "foe_damage", placed | {"kind": "holy_water"}) == approx(HOLY_WATER)
 
 
-def test_a_stored_roster_fights_as_the_same_duellist_does():
-    sides = {"red": STORED / "champion.csv", "blue": STORED / "champion.csv", "first": "red"}
+@pytest.mark.parametrize("red", ["champion.csv", "character_sheet.csv"])
+def test_a_stored_roster_fights_as_the_same_duellist_does(red):
+    sides = {"red": STORED / red, "blue": STORED / "champion.csv", "first": "red"}
     assert mean("skirmish", "red_wins", sides) == approx(FIRST_BLOW_WINS)
 
 

@@ -16,10 +16,7 @@ def loot(most=4):
 @pytest.mark.parametrize(
     "ask",
     [
-        lambda: oddsmith.check([SHARPER | {"by": "20%"}]),
-        lambda: oddsmith.check([{"rule": "attack", "outcome": "damage", "at_least": "50%"}]),
         lambda: oddsmith.check([SHARPER], precision="1%"),
-        lambda: oddsmith.tune(goals=[SHARPER | {"by": "5%"}], vary={"attack.misses_on": "1..2"}),
         lambda: oddsmith.tune("attack", vary={"ac": "0..9"}, target={"damage": "50%"}),
         lambda: oddsmith.tune(loot, vary={"most": "1..3"}, target={"coins": "50%"}),
         lambda: oddsmith.simulate("attack", precision="1%"),
@@ -34,7 +31,17 @@ def test_a_percentage_of_an_amount_is_refused(ask):
 def test_the_refusal_works_out_the_amount():
     # 11 hits in 20, of 4.5 each.
     with pytest.raises(BadInput, match=r"20% of its mean here, 2\.4[78], is 0\.495"):
-        oddsmith.check([SHARPER | {"by": "20%"}])
+        oddsmith.tune("attack", vary={"ac": 10}, target={"damage": "20%"})
+
+
+@pytest.mark.parametrize("vary", [None, {"attack.misses_on": "1..2"}])
+def test_a_goal_keeps_its_plain_fraction_and_says_so(vary):
+    goals = [SHARPER | {"name": "Sharper", "by": "20%"}]
+    found = oddsmith.tune(goals=goals, vary=vary) if vary else oddsmith.check(goals)
+    assert (found.passed, found.at_least[0]) == (True, 0.2)  # one more hit in 20 adds 0.225
+    [note] = found.answer.notes
+    assert note.startswith("Sharper: by is read as 0.2, since 20% suits a chance or a share")
+    assert note.endswith("is 0.495.")
 
 
 def test_chances_and_shares_take_percentages():

@@ -1,6 +1,7 @@
 """Which column of a roster gives what, by its title."""
 
 import difflib
+import re
 from collections.abc import Iterator
 
 from oddsmith import spreadsheets
@@ -64,13 +65,17 @@ _NEEDED = (
     ("ac", "dac", "aac"),
     ("weapon", "attacks"),
 )
+_DICE = re.compile(r"[\d(]|[dw][\d%{]|m(ax|in)\(", re.IGNORECASE)
+# A character sheet has a save, a skill or a bonus under these titles. Bare figures there are hit
+# points only beside a column that goes with them.
+_GOES_WITH = {"spell": "spell_targets spell_save spells", "heal": "heals", "missile": "rank"}
 
 
 def columns_of(sheet: spreadsheets.Spreadsheet, notes: list[str]) -> dict[str, int]:
     """The place of each column that is used."""
     titles = {place: heading(title) for place, title in sheet.header.items()}
     named = [r.get(p, "") for p, t in titles.items() if t == "weapon" for r in sheet.rows.values()]
-    rivals = _SURE if all(cell[:1].isdigit() for cell in named) else TITLES
+    rivals = _SURE if all(map(_DICE.match, named)) else TITLES
     if any(rivals.get(title) == "weapon" != title for title in titles.values()):
         # Beside a column of damage, one called weapon holds the weapon's name.
         titles = {place: title for place, title in titles.items() if title != "weapon"}
@@ -87,7 +92,28 @@ def columns_of(sheet: spreadsheets.Spreadsheet, notes: list[str]) -> dict[str, i
     for either in _NEEDED:
         if columns.keys().isdisjoint(either):
             raise BadInput(f"has no column {either[0]}. Add one.")
+    for column, place in list(columns.items()):
+        cells = [cell for row in sheet.rows.values() if not is_empty(cell := row.get(place, ""))]
+        if cells and (fix := _doubt(column, titles[place], cells, columns)):
+            title = quoted(sheet.header[columns.pop(column)])
+            notes.append(f"the column {title} may hold a score or a bonus. To use it, {fix}")
     return columns
+
+
+def _doubt(column: str, title: str, cells: list[str], columns: dict[str, int]) -> str:
+    """Of a column whose bare figures may mean something else, what would make it plain."""
+    if not all(re.fullmatch(r"[-+]?\d{1,9}", cell) for cell in cells):
+        return ""
+    is_signed = any(cell[0] in "-+" for cell in cells)
+    if column in _GOES_WITH:
+        others = _GOES_WITH[column].split()
+        if is_signed or columns.keys().isdisjoint(others):
+            return "write dice" + f", or add a column {others[-1]}" * (not is_signed)
+    if column == "attacks" and "weapon" in columns:
+        is_singular = title in ("attack", "atk", "att", "at")
+        if is_signed or (is_singular and min(map(int, cells)) >= 10):
+            return "call it AB, THAC0 or attacks"
+    return ""
 
 
 def _loosely_titled(

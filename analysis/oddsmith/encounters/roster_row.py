@@ -198,9 +198,20 @@ class Reading:
         try:
             check_saved(damage)
             check_saved(attacks)
-            return self._turns(damage, attacks)
+            return self._counted(damage, attacks)
         except BadInput as error:
             raise line.placed(error, column) from None
+
+    def _counted(self, damage: str, attacks: str) -> tuple[tuple[Attack, ...], ...]:
+        """Plain dice can do without the cell that counts them, as they did in format 1."""
+        try:
+            return self._turns(damage, attacks)
+        except BadInput:
+            is_meant = self.line.is_set("attacks") or attacks.isdigit()
+            if is_meant or not (damage and attacks) or stat_blocks.in_notation(damage, []) is None:
+                raise
+            self.notes.append(f"attacks {quoted(attacks)} cannot be read, so it makes one")
+            return self._turns(damage, "")
 
     def _turns(self, damage: str, attacks: str) -> tuple[tuple[Attack, ...], ...]:
         weapons = self.book.unrecorded(ProfessionNumbers).weapons

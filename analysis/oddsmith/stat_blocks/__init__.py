@@ -6,5 +6,6 @@ told. It raises BadInput rather than guess in silence.
 
 from oddsmith.stat_blocks.attacks import Blow, turns
 from oddsmith.stat_blocks.figures import HitDice, dice, hit_dice, score, whole
+from oddsmith.stat_blocks.grammar import in_notation
 
-__all__ = ["Blow", "HitDice", "dice", "hit_dice", "score", "turns", "whole"]
+__all__ = ["Blow", "HitDice", "dice", "hit_dice", "in_notation", "score", "turns", "whole"]

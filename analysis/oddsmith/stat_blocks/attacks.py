@@ -72,7 +72,13 @@ def turns(
         return tuple(_blows([_Group(times, listed[0])]) for times in each)
     if (used := _entries_used(listed, counts, attacks)) < len(listed):
         notes.append(f"{quoted(damage)} lists more than one turn uses, and the first are used")
-    return (_blows(_matched(listed[:used], counts, damage, attacks)),)
+    blows = _blows(_matched(listed[:used], counts, damage, attacks))
+    if len(listed) == 1 < len(blows) and re.search(r"d\d+ ?\+ ?\d*d\d", tidied(damage)):
+        notes.append(
+            f"each of {len(blows)} attacks deals all of {quoted(damage)}. If that is their sum, "
+            "list them, as in 1d4/1d4/1d8"
+        )
+    return (blows,)
 
 
 def _entries_used(listed: list[Blow | None], counts: list[tuple[int, bool]], attacks: str) -> int:

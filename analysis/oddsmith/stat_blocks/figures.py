@@ -79,7 +79,7 @@ def dice(typed: str, notes: list[str]) -> Die:
         raise as_date(typed)
     if "/" in text.replace("//", "").partition("(")[0]:
         raise BadInput(f"{quoted(typed)} looks like several values. Write one. To divide, use //.")
-    if (die := in_notation(typed, notes)) is not None:
+    if (die := in_notation(re.sub(r"(?<=\)) ?[x×] ?(?=\d)", "*", typed), notes)) is not None:
         return die
     part = _first(typed, notes, "a number, or dice such as 2d4")
     if "-" in part.of("SIGN") or not {*part.of("WORD")} <= _POINTS | _PLACES:

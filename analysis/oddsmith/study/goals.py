@@ -18,7 +18,7 @@ from oddsmith.study.answer import Answer, entries_read, frame, provenance
 from oddsmith.study.compare import changes
 from oddsmith.study.method import Run, evaluate, to_precision
 from oddsmith.study.named import check_is_a_number
-from oddsmith.study.shares import check_percentage
+from oddsmith.study.shares import check_percentage, percentage_notes
 from oddsmith.study.statistics import Figure
 
 PASS, FAIL, TOO_CLOSE = "pass", "fail", "too close to call"
@@ -86,10 +86,8 @@ def _look(case: GoalCase, question: Question, precision: float | None, effort: E
     [(outcome, figure)] = figures.items()
     if outcome in runs[-1].flags and any(bound and abs(bound) > 1 for bound in goal.bounds):
         raise BadInput(f'{outcome} is a chance, from 0 to 1. Write a bound as 0.2 or "20%".')
-    typed = {"by": goal.by, "at_least": goal.at_least, "at_most": goal.at_most}
-    for what, value in (typed | {"precision": precision}).items():
-        for run in runs:
-            check_percentage(what, value, case.rule.measures, run.tally)
+    for run in runs:
+        check_percentage("precision", precision, case.rule.measures, run.tally)
     # "Less than" is strict, and "at most" is not.
     allowed = -_ROUNDING if goal.other is not None and not goal.by else _ROUNDING
     ends = goal.shortfall(figure.low), goal.shortfall(figure.high)
@@ -134,8 +132,18 @@ def notes_on(goals: GoalSet, judged: Sequence[tuple[GoalCase, Verdict]]) -> list
         reads = {name for run in runs for name in run.tally.reads}
         about = f"{setup.rule.rule_name()}: " * are_several
         found += [about + note for note in notes.on_input(grids, situations, reads)]
-        found += [f"{goal.name}: {note}" for note in notes.on_runs(runs, goal.given)]
+        of_goal = [*_on_bounds(goal, setup.rule.measures, runs), *notes.on_runs(runs, goal.given)]
+        found += [f"{goal.name}: {note}" for note in of_goal]
     return list(dict.fromkeys(found))
+
+
+def _on_bounds(goal: Goal, measures: Mapping[str, str], runs: Sequence[Run]) -> list[str]:
+    """Each is said once, for the first run that shows the outcome to be an amount."""
+    found: list[str] = []
+    for key in ("at_least", "at_most", "by"):
+        by_run = (percentage_notes(key, getattr(goal, key), measures, run.tally) for run in runs)
+        found += next(filter(None, by_run), [])
+    return found
 
 
 def check(goals: GoalSet, effort: Effort) -> Answer:
