@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from oddsmith import Flags, Phase, Roll, count, first, least, meet
+from oddsmith import Flags, Phase, Roll, any_one, count, first, least, meet
 from oddsmith.encounters.morale import check_morale, is_shaken
 from oddsmith.encounters.side import Errand, Fight, Side, Targeting
 from oddsmith.encounters.spells import SpellNumbers, healing
@@ -77,7 +77,7 @@ def pick(
     among = targets(side, fight, among, targeting)
     is_random = (targeting or side.usual_targeting) == "random"
     where = where & among.any(axis=0) if roll.is_traced else where
-    marked = side.crowd.any_one(roll, among, "target", where) if is_random else among & where
+    marked = any_one(roll, among, "target", where) if is_random else among & where
     if roll.is_traced:
         roll.tell("target", side.names, marked.argmax(axis=0), where, rolled=is_random)
     return marked

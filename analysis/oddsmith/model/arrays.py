@@ -1,13 +1,12 @@
 """Selecting and targeting for rules. Each is many times faster than its NumPy namesake."""
 
 from collections.abc import Sequence
-from functools import cache, reduce
+from functools import reduce
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from oddsmith.dice import Table
-from oddsmith.dice.die import uniform
 from oddsmith.errors import BadInput, quoted
 from oddsmith.model.guarded import guarded, in_play, plain
 from oddsmith.model.overflow import ROOM, magnitude
@@ -118,11 +117,12 @@ def least(values: Array, among: Array) -> Array:
 def any_one(roll: Roll, among: Array, label: str, where: Any = None) -> Array:
     """Flags that mark, in each trial, one flagged creature chosen at random."""
     rows = _flags(among)
-    place = plain(roll(_dice_up_to(len(rows))[count(rows)], label, where)).astype(np.int16)
-    marked = np.empty_like(rows)
-    for row, flagged in zip(marked, rows, strict=True):
-        place -= flagged
-        np.logical_and(flagged, place == 0, out=row)
+    ranks = rows.astype(np.uint16) if len(rows) > 255 else rows.view(np.uint8).copy()
+    for before, rank in pairwise(ranks):
+        rank += before
+    flagged = ranks[-1] if where is None else ranks[-1] * _flags(where).view(np.uint8)
+    marked = ranks == roll.place(flagged, len(rows), label).astype(ranks.dtype, copy=False)
+    marked &= rows
     return for_caller(marked)
 
 
@@ -133,11 +133,6 @@ def value_of(values: Any, marked: Array) -> Array:
         return for_caller(np.where(flagged, rows, 0).sum(axis=0))
     # Guarded, so that the sum is right even if several are marked.
     return for_caller(flagged * rows).sum(axis=0, dtype=np.result_type(rows.dtype, np.int32))
-
-
-@cache
-def _dice_up_to(sides: int) -> Table:
-    return Table([0, *map(uniform, range(1, sides + 1))])
 
 
 def for_caller(found: Any) -> Any:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from oddsmith.dice import Check, Die, Pick, Rollable
+from oddsmith.dice import Check, Die, Pick, Rollable, Table
+from oddsmith.dice.die import uniform
 from oddsmith.errors import BadInput
 from oddsmith.model.rulebook import Book
 
@@ -66,9 +68,9 @@ class Dealer:
         """A dealer for only these trials, if it has a row for each."""
         return None
 
-    def places(self, die: Die, label: str, where: Array) -> Array:
-        """A plain die's faces less one, in any whole type. Outside `where` they mean nothing."""
-        return self.deal(die, label, where) - where
+    def place(self, among: Array, most: int, label: str) -> Array:
+        """From 1 to `among`, which is at `most` so large, in any whole type. 0 where it is 0."""
+        return self.deal(_dice_up_to(most)[among], label, among > 0)
 
     def fated(self, fates: Fates[T_co], label: str) -> T_co:
         raise NotImplementedError
@@ -184,17 +186,12 @@ class Roll:
         """As a roll, for the engine's own tables."""
         return self._dealer.fated(fates, self._prefix + label)
 
-    def places(self, die: Die, label: str, where: Array) -> Array:
-        return self._dealer.places(die, self._prefix + label, where)
+    def place(self, among: Array, most: int, label: str) -> Array:
+        return self._dealer.place(among, most, self._prefix + label)
 
     def for_some(self, trials: Array) -> Roll | None:
         dealer = None if self.is_traced else self._dealer.for_some(trials)
         return None if dealer is None else Roll(dealer, self._prefix)
-
-    @property
-    def splits_rows(self) -> bool:
-        """Whether each face of a die costs a row, so that a die with few is best."""
-        return self._dealer.merges
 
     def stat(self, die: Die, label: str = "") -> Any:
         """As a roll, but a die with one face gives one NumPy number, which costs nothing."""
@@ -203,6 +200,11 @@ class Roll:
     def scope(self, name: str) -> Roll:
         """A `roll` whose labels start with a creature's name."""
         return Roll(self._dealer, f"{self._prefix}{name}: ")
+
+
+@cache
+def _dice_up_to(sides: int) -> Table:
+    return Table([0, *map(uniform, range(1, sides + 1))])
 
 
 def _varying(die: Rollable) -> Array | None:

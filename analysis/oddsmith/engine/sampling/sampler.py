@@ -1,9 +1,9 @@
 """The samplers that play one row for each trial."""
 
 import copy
-import hashlib
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -13,9 +13,13 @@ from oddsmith.dice.die import COMPARISONS
 from oddsmith.engine import draws
 from oddsmith.engine.branches import LUCK_CELLS, Branches
 from oddsmith.engine.play import Evaluator, Fork, Moment, roll_name
+from oddsmith.engine.sampling.hashed_luck import Trials, fractions, mixed
 from oddsmith.engine.state import Batch
 from oddsmith.model.roll import Array, Fates
 from oddsmith.model.rule import Phase
+
+# For some trials, a further fraction of luck.
+Finer = Callable[[Array], Array]
 
 
 def generator(seed: int, *stream: int) -> np.random.Generator:
@@ -64,18 +68,19 @@ class Sampler(Evaluator):
         some.n = len(trials)
         return None if self._already else some
 
-    def places(self, die: Die, label: str, where: Array) -> Array:
+    def place(self, among: Array, most: int, label: str) -> Array:
         if self._already:
-            return super().places(die, label, where)
-        return draws.plain_places(self.random, len(die), self.n)
+            return super().place(among, most, label)
+        bits = draws.pieces(self.random, self.n, _bits_for(most))
+        return _places(bits, lambda tied: self.random.random(len(tied)), among)
 
     def fated(self, fates: Fates[Any], label: str) -> Any:
         if waiting := self._already.get(label):
             return fates.taken(waiting.pop(0))
         # Which trials need finer luck turns on what is cached, so it must not use up the stream.
-        key = str(self.random.bit_generator.random_raw())
+        key = self.random.bit_generator.random_raw()
         cells = draws.plain_places(self.random, LUCK_CELLS, self.n)
-        return fates.drawn(cells, lambda some: _bits(key, some.astype(np.uint64)) % 2**53 / 2**53)
+        return fates.drawn(cells, lambda some: fractions(str(key), some.view(np.uint64)))
 
     def fork(self, branches: Branches, rows: Array, batch: Batch, is_full: bool) -> Fork:
         return one_by_one(branches, rows, batch.weights, self.random)
@@ -102,6 +107,24 @@ def one_by_one(
     return Fork(parents, branches.drawn(rows, random.random(len(rows))), None)
 
 
+def _bits_for(most: int) -> Any:
+    return np.uint8 if most <= 16 else np.uint16
+
+
+def _places(bits: Array, finer: Finer, among: Array) -> Array:
+    """From 1 to `among`, or 0 where that is. Bits that straddle two places take `finer` luck."""
+    size, among = 8 * bits.itemsize, among.astype(bits.dtype, copy=False)
+    shares = bits.astype(f"u{2 * bits.itemsize}")
+    shares *= among
+    tied = (shares.astype(bits.dtype) > -among).nonzero()[0]
+    shares >>= size
+    places = shares.astype(bits.dtype)
+    if len(tied):
+        places[tied] = (bits.take(tied) + finer(tied)) * among.take(tied) / 2**size
+    places += 1
+    return np.minimum(places, among, out=places)
+
+
 class KeyedSampler(Evaluator):
     """Dice that depend only on the seed, round, label, occurrence and trial number.
 
@@ -109,54 +132,57 @@ class KeyedSampler(Evaluator):
     """
 
     def __init__(self, seed: int) -> None:
-        self._seed, self.round, self._act = seed, 0, 0
+        self._seed, self._trials = seed, Trials(np.zeros(0, np.uint64))
         self._occurrences: Counter[str] = Counter()
 
     def advance(self, batch: Batch, phase: Phase, step: Moment) -> Batch | None:
-        if (step.round, step.act) != (self.round, self._act):
+        if not step.phase:
             self._occurrences.clear()
         assert batch.ids is not None
-        self.ids, self._act = batch.ids, step.act
+        if batch.ids is not self._trials.ids:
+            self._trials = Trials(batch.ids)
         return super().advance(batch, phase, step)
 
-    def deal(self, die: Rollable, label: str, where: Array | None) -> Array:
+    def _key(self, label: str) -> str:
         self._occurrences[label] += 1
+        return f"{self._seed} {self.round} {self._occurrences[label]} {label}"
+
+    def deal(self, die: Rollable, label: str, where: Array | None) -> Array:
+        key = self._key(label)
         if isinstance(die, Die) and len(die) == 1:
             return self.constant(die, where)
+        if where is not None and not where.any():
+            return np.zeros(self.n, self.dtype(die))
         pick = die.as_pick() if isinstance(die, Check) else die
         table, rows = (Table((pick,)), None) if isinstance(pick, Die) else (pick.table, pick.index)
-        luck = _bits(f"{self._seed} {self.round} {self._occurrences[label]} {label}", self.ids)
-        top = (luck >> np.uint64(48)).astype(np.uint16)
-        faces = draws.guide(table).faces(rows, top, lambda tied: luck[tied] % 2**48 / 2**48, where)
-        return faces.astype(self.dtype(die), copy=False)
+        bits, finer = self._trials.bits(key, np.uint16), partial(self._trials.finer, key)
+        return (
+            draws.guide(table).faces(rows, bits, finer, where).astype(self.dtype(die), copy=False)
+        )
+
+    def place(self, among: Array, most: int, label: str) -> Array:
+        key = self._key(label)
+        bits = self._trials.bits(key, _bits_for(most))
+        return _places(bits, partial(self._trials.finer, key), among)
 
     def fated(self, fates: Fates[Any], label: str) -> Any:
-        self._occurrences[label] += 1
-        luck = _bits(f"{self._seed} {self.round} {self._occurrences[label]} {label}", self.ids)
-        luck = (luck >> np.uint64(11)) * np.uint64(LUCK_CELLS)
-        cells = (luck >> np.uint64(53)).astype(np.uint16)
-        return fates.drawn(cells, lambda some: luck.take(some) % 2**53 / 2**53)
+        key = self._key(label)
+        cells = self._trials.bits(key, np.uint16)
+        cells //= 2**16 // LUCK_CELLS
+        if len(spare := (cells >= LUCK_CELLS).nonzero()[0]):
+            cells[spare] = self._trials.finer(f"spare {key}", spare) * LUCK_CELLS
+        return fates.drawn(cells, partial(self._trials.finer, key))
 
     def for_some(self, trials: Array) -> Self:
         some = copy.copy(self)
-        some.n, some.ids = len(trials), self.ids.take(trials)
+        some.n, some._trials = len(trials), Trials(self._trials.ids.take(trials))
         return some
 
     def luck(self, label: str, ids: Array, occurrences: Array) -> Array:
         """From 0 to 1, for a rule without rounds, which counts each trial's rolls of a label."""
-        bits = _bits(f"{self._seed} {label}", ids)
+        bits = mixed(f"{self._seed} {label}", ids)
         bits += occurrences.astype(np.uint64)
-        return (_bits(label, bits) >> np.uint64(11)) * 2.0**-53
-
-
-def _bits(key: str, numbers: Array) -> Array:
-    """64 bits for each number: its SplitMix64, from a start that is set by the key."""
-    bits = numbers * np.uint64(0x9E3779B97F4A7C15)
-    bits += np.uint64(int.from_bytes(hashlib.blake2b(key.encode(), digest_size=8).digest()))
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        bits ^= bits >> np.uint64(shift)
-        bits *= np.uint64(factor)
-    return bits ^ (bits >> np.uint64(31))
+        return fractions(label, bits)
 
 
 def numbered(first: int, n: int) -> Batch:

@@ -19,7 +19,7 @@ from oddsmith.errors import BadInput
 from oddsmith.model.roll import Array
 from oddsmith.model.rulebook import Book
 from oddsmith.plain.mechanics.crowds.changes import Change, Changes, Step
-from oddsmith.plain.mechanics.crowds.one import One, at_random
+from oddsmith.plain.mechanics.crowds.one import One
 from oddsmith.plain.mechanics.crowds.record import NOTED, Held, Record, Values, kept_by, values_of
 from oddsmith.plain.mechanics.crowds.rows import Rows
 from oddsmith.plain.mechanics.replacing import watching
@@ -168,8 +168,6 @@ class Crowd(Generic[R]):
         return (
             found + (codes & (2**self.bits - 1)).astype(np.int32) if field == self.gauge else found
         )
-
-    any_one = staticmethod(at_random)
 
     def one(self, who: int | Array, where: Array | None = None) -> One:
         """The record in a place, in the trials `where`; or the one that some flags mark."""

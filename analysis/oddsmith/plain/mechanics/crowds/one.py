@@ -2,23 +2,17 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Iterator
-from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from oddsmith.dice import Die, Table
-from oddsmith.dice.die import uniform
 from oddsmith.engine.tabulate import in_python
 from oddsmith.model.roll import Array, Roll
 from oddsmith.model.rule import Phase
 from oddsmith.plain.mechanics.crowds.changes import Step
 
 State = dict[str, Any]
-# Up to this many records, one plain die divides evenly among however many are flagged.
-_MOST_FOR_ONE_DIE = 6
 # Below this share of so many trials, it pays to gather them.
 _SPARSE, _MANY_TRIALS = 0.45, 4_000
 
@@ -112,35 +106,3 @@ class One(NamedTuple):
 
 def _ones(flags: Array) -> Array:
     return flags.view(np.uint8)
-
-
-def at_random(roll: Roll, among: Array, label: str, where: Array) -> Array:
-    """Flags that mark one flagged record at random, in the trials `where`."""
-    flagged = _ones(among)
-    number = flagged.sum(axis=0, dtype=np.min_scalar_type(len(among) + 1))
-    if len(among) > _MOST_FOR_ONE_DIE or roll.splits_rows:
-        place = roll(_dice_up_to(len(among))[number], label, where).astype(number.dtype)
-    else:
-        die = _fair_die(len(among))
-        shares = roll.places(die, label, where).astype(np.min_scalar_type(len(die) * len(among)))
-        shares *= number
-        shares //= len(die)
-        place = shares.astype(np.uint8, copy=False)
-        place += 1
-        place *= _ones(where)
-    marked = np.empty_like(among)
-    for row, is_flagged in zip(marked, flagged, strict=True):
-        np.equal(place, 1, out=row)
-        place -= is_flagged
-    marked &= among
-    return marked
-
-
-@cache
-def _fair_die(records: int) -> Die:
-    return uniform(math.lcm(*range(1, records + 1))).named("at random")
-
-
-@cache
-def _dice_up_to(sides: int) -> Table:
-    return Table([0, *map(uniform, range(1, sides + 1))])
