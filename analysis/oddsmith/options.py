@@ -152,13 +152,17 @@ class New(TypedDict, total=False):
     entry: Annotated[str | None, Option("Copy this rule of the cookbook.", "ENTRY", spelt="--from")]
 
 
-# In Python these three groups are methods of the answer.
+# In Python these groups are methods of the answer.
 class Printed(TypedDict, total=False):
     format: Annotated[str, Option("table (if not given), csv, json or markdown.", "FORMAT")]
 
 
 class Plotted(Printed, total=False):
     plot: Annotated[str, Option("Also draw a chart (.png, .svg, .pdf), or a page (.html).", "FILE")]
+
+
+class Paged(TypedDict, total=False):
+    plot: Annotated[str, Option("Also write it as a page to send.", "FILE.html")]
 
 
 class Saved(TypedDict, total=False):

@@ -192,3 +192,14 @@ def test_long_work_shows_a_progress_bar_on_a_terminal():
             job.kill()
     os.close(screen)
     assert b"Rolling" in shown
+
+
+@pytest.mark.parametrize("aim", ["fire --target destroyed=0.2", "--goals goals.toml"])
+def test_tune_refuses_before_any_work_to_save_what_is_no_house_rule(
+    run, tmp_path, monkeypatch, aim
+):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "goals.toml").write_text("[[goal]]\nrule='fire'\noutcome='destroyed'\nat_most=0.5")
+    status, output, errors = run(f"tune {aim} --vary points=10..12 --save mine.toml")
+    assert (status, output, "none was varied" in errors) == (2, "", True)
+    assert run(f"tune {aim} --vary points=15 --vary fire.spreads_on=10 --save mine.toml")[0] == 0

@@ -42,6 +42,7 @@ FILES = {
     "old.png": "",
     "old.toml": "",
     "old.py": "",
+    "old.html": "",
     "bet.py": "from oddsmith import *\n@rule(maximise='result')\ndef bet(stake=1):\n"
     "    return roll('d20') >= book.fire.spreads_on if decide([True, False]) else 0.5\n",
     "trap.py": "from oddsmith import *\n"
@@ -123,7 +124,8 @@ def figures(rows):
 def files():
     found = {path: path.read_bytes() for path in Path().rglob("*.*") if path.is_file()}
     data = {path: figures(pd.read_csv(path)) for path in found if path.suffix == ".csv"}
-    return {path: found[path] for path in found if path.suffix in (".png", ".toml", ".py")} | data
+    kept = (p for p in found if p.suffix in (".png", ".toml", ".py") or p.stem in ("old", "new"))
+    return {path: found[path] for path in kept} | data
 
 
 def typed(options):
@@ -175,6 +177,9 @@ def assert_honoured(request, monkeypatch):
         if name == "mechanics" and option in ("save", "force"):
             arguments, base = ["blow"], {"save": "old.py"} if option == "force" else {}
             value = "new.py" if option == "save" else value
+        if option in ("plot", "force") and takes["plot"].takes == "FILE.html":
+            base |= {"plot": "old.html"} if option == "force" else {}
+            value = "new.html" if option == "plot" else value
         if option == "goals":
             arguments, base = [], {"vary": base["vary"]}
         if option == "together" and name == "tune":
@@ -285,7 +290,7 @@ def test_an_option_of_one_value_is_refused_twice(run, name):
         ("run fire --trials 10 --precision 0.1", "trials and precision do not"),
         ("run fire --grouped --no-grouped", "given twice"),
         ("run fire --force", "force does nothing without plot"),
-        ("rulebook --force", "force does nothing without save"),
+        ("rulebook --force", "force does nothing without plot or save"),
         ("tune fire --vary hit=1,2 --target damage=3 --force", "without plot or save"),
         ("run fire --outcome rounds --distribution damage", "distribution and outcome do not"),
         ("run fire --workers 2 --cluster inproc://none", "workers and cluster do not"),

@@ -172,3 +172,9 @@ def test_a_range_added_to_hit_dice_is_all_used_and_no_note_says_otherwise():
     notes = []
     assert hit_dice("8+1-2", notes).bonus == "+1d2"
     assert notes == ["1-2 read as 1d2"]
+
+
+def test_hit_points_in_place_of_hit_dice_say_what_level_they_count_as():
+    page = oddsmith.roster(pd.DataFrame([ORC | {"HD": "40 hit points"}, ORC | {"HD": "8"}]))
+    assert (page.rows.hit_points[0], page.rows.thac0[0]) == (40, page.rows.thac0[1])
+    assert page.notes[0].startswith('Orc: "40 hit points" counts as level 8 ')  # 40 / 4.5 is 8.9

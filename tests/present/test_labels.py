@@ -155,3 +155,57 @@ def test_a_long_name_on_a_chart_folds_between_its_words():
         lines = wrapped(name, inches, 9.5, 9).split("\n")
         assert "".join(lines) == name
         assert len(lines) > 1 and all(line[-1] in "._" for line in lines[:-1])
+
+
+GOALS = [
+    {"name": "Hurts", "rule": "attack", "outcome": "damage", "at_least": 1},
+    {"name": "Burns", "rule": "fire", "outcome": "damage", "at_least": 1},
+    {"name": "Quick", "rule": lock, "outcome": "rounds", "at_most": 9},
+    {"name": "Hits", "rule": "attack", "outcome": "hit", "at_least": 0.2},
+]
+
+
+@pytest.mark.parametrize("vary", [None, {"fire.spreads_on": "10"}])
+def test_each_goal_has_the_unit_of_its_own_rule(vary):
+    answer = (oddsmith.tune(goals=GOALS, vary=vary) if vary else oddsmith.check(GOALS)).answer
+    [table] = sheet_of(answer).blocks
+    assert [row[-1] for row in table.rows] == ["hit points", "structural points", "rounds", ""]
+    names = [" ".join(t.get_text().split()) for t in figure_of(answer).axes[0].get_yticklabels()]
+    assert names == ["Hurts (hit points)", "Burns (structural points)", "Quick (rounds)", "Hits"]
+
+
+def test_a_reader_gets_a_goals_situation_in_words():
+    goal = GOALS[0] | {"at_least": None, "situation": {"ac": "4,5"}, "less_than": {"thac0": 18}}
+    [table] = sheet_of(for_readers(oddsmith.check(goal).answer)).blocks
+    assert re.fullmatch(r"Hurts \(closest at armour class \d, against THAC0 18\)", table.rows[0][1])
+
+
+def test_a_trace_gives_units_and_no_total_past_what_counts():
+    # A hit of 14 leaves one of the wall's 15 points, and its 14 dice then find several.
+    text = " ".join(repr(oddsmith.trace("fire", hit=14, until="destroyed", seed=1)).split())
+    assert re.search(r"now damage 15 \(capped from (1[6-9]|2\d)\)", text)
+    assert "damage (structural points) 15" in text
+
+
+@pytest.mark.parametrize(
+    ("chances", "title"),
+    [
+        (4, "The chances are “a” 90%, “b” 80%, “c” 70% and “d” 60%"),
+        (6, "The chance of “a” is 90%, and the other 5 chances are 40% to 80%"),
+    ],
+)
+def test_a_title_accounts_for_every_bar(chances, title):
+    @rule
+    def ladder(rungs=1):
+        die = roll("d10")
+        return {name: die > place for place, name in enumerate("abcdef"[:rungs], 1)}
+
+    assert chart_title(oddsmith.sweep(ladder, rungs=chances).answer) == title
+
+
+@pytest.mark.parametrize("change", [None, {"red.ac": 5}])
+def test_a_fights_chart_and_table_leave_out_what_never_happened(change):
+    found = oddsmith.compare("duel", change=change) if change else oddsmith.sweep("duel")
+    names = [name.get_text() for name in figure_of(found.answer).axes[0].get_yticklabels()]
+    assert names == ["red wins", "blue wins"]
+    assert sheet_of(found.answer).findings[0].startswith("Never happened: draw, cut_off, ")

@@ -154,6 +154,45 @@ def test_every_kind_of_answer_makes_a_page_that_fits_a_phone(opened, tmp_path, k
 
 
 @pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("trace fire hit=20 structure=thick_wood", "damage (structural points)\t15"),
+        ("rules fire", "fire.spreads_on\t10\ttext"),
+        ("rulebook fire", "spreads_on = 10"),
+        ("mechanics", "The natural roll of any attack"),
+        ("mechanics attack_die", '@replaces("attack_die")'),
+        ("roster ./band.csv", f"{NASTY}\t1\t2d8\t6"),
+        ("report study.toml", "55%"),
+    ],
+)
+def test_a_command_with_no_chart_makes_a_page_too(opened, tmp_path, line, said):
+    name = NASTY.replace('"', '""')
+    (tmp_path / "band.csv").write_text(f'name,hd,ac,damage\n"{name}",2,6,1d6')
+    (tmp_path / "study.toml").write_text("[[question]]\nrule='attack'\nchart=false")
+    ran = command(*line.split(), "--plot", "a.html", cwd=tmp_path)
+    page = opened(tmp_path / "a.html", PHONE)
+    assert said in page.locator("body").inner_text(), ran.stderr
+    assert (page.evaluate(FAULTS), page.locator("script, img").count()) == ([], 0)
+
+
+def test_a_page_with_no_chart_is_refused_as_a_picture_or_over_a_file(tmp_path):
+    (file := tmp_path / "a.html").write_text("mine")
+    for name, said in (("a.png", "no chart, only a page"), ("a.html", "already exists")):
+        ran = command("trace", "fire", "--plot", name, cwd=tmp_path)
+        assert (ran.returncode, ran.stdout, said in ran.stderr) == (2, "", True)
+    assert (list(tmp_path.iterdir()), file.read_text()) == ([file], "mine")
+
+
+@pytest.mark.parametrize(("file", "typed"), [("lock.py", "lock.py"), ("mine.py", "mine.py:lock")])
+def test_what_to_type_names_a_designers_file(tmp_path, file, typed):
+    source = "from oddsmith import *\n@rule\ndef lock(pins=1):\n    return roll('d6') > pins\n"
+    (tmp_path / file).write_text(source)
+    oddsmith.sweep(tmp_path / file, pins="1,2").save_plot(tmp_path / "a.html")
+    text = (tmp_path / "a.html").read_text("utf-8").replace("<wbr>", "")
+    assert f"To type: {typed} pins=1,2;" in text
+
+
+@pytest.mark.parametrize(
     ("sweeps", "said"),
     [
         (["rounds=1..101", "dexterity=1..100"], "10,100 cells is past the limit of 10,000"),

@@ -71,3 +71,17 @@ def test_a_fight_with_a_limit_says_what_share_it_cut_off():
     sure_to_last = {"red.hit_points": 50, "blue.hit_points": 50, "rounds": 1}
     notes = oddsmith.sweep("duel", sure_to_last, outcome="red_wins").answer.notes
     assert any("cut off 100%" in note for note in notes)
+
+
+def test_a_swept_side_is_described_once_with_the_span_of_its_figures():
+    swept = {"blue.cutthroat.count": "3,1,2,15", "blue.chief.hit_points": "8,2d8"}
+    notes = oddsmith.sweep("skirmish", swept, trials=9).answer.notes
+    [blue] = [note for note in notes if note.startswith("blue")]
+    assert "1 Chief (fighter 3, 8 or 2d8 hp, AC 5," in blue
+    assert "; 1 to 15 Cutthroat (thief 1, 1d6+3 hp," in blue
+
+
+def test_the_sides_of_a_comparison_are_described_apart():
+    found = oddsmith.compare("skirmish", change={"blue.cutthroat.count": 1}, trials=9)
+    counts = [note.split("; ")[1][:3] for note in found.answer.notes if note.startswith("blue")]
+    assert counts == ["3 C", "1 C"]

@@ -47,6 +47,8 @@ class LeftOut(UserWarning):
 class HouseCode(HouseText):
     """A house rule in Python."""
 
+    heading = "A house rule to edit"
+
     def save(self, path: PathLike, *, replace: bool = False) -> None:
         if Path(path).suffix.lower() != ".py":
             raise BadInput(f"{path}: this house rule is Python. End the file's name in .py.")

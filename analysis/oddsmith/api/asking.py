@@ -13,6 +13,7 @@ from oddsmith.engine.workers.cluster import active_client, connected
 from oddsmith.engine.workers.parallel import current_crew, working_with
 from oddsmith.errors import BadInput
 from oddsmith.inputs.effort import Effort, question_of
+from oddsmith.inputs.goals import GoalSet
 from oddsmith.inputs.grid import Grid, Values, pairs_of
 from oddsmith.inputs.numbers import whole_number
 from oddsmith.inputs.setup import RuleLike, Setup
@@ -103,6 +104,18 @@ def asking(rule: RuleLike, situation: Values | None, options: Mapping[str, Any])
         later = options.get("vary") or options.get("change")
         grid = Grid.of(setup, situation or (), options.get("together"), later)
         yield Asked(grid, question_of(options), effort)
+
+
+def varies_the_book(rule: RuleLike | None, options: Mapping[str, Any]) -> bool:
+    """Whether a `tune` will have a house rule to save. One that cannot start says why itself."""
+    house, rules, vary = options.get("house"), options.get("rules"), options.get("vary")
+    if not vary or (rule is None) == (options.get("goals") is None):
+        return True
+    if rule is None:
+        setup = GoalSet.of(options["goals"], house, rules=rules).setups[0]
+    else:
+        setup = Setup.of(rule, house, rules)
+    return any(setup.resolve(name).in_book for name, _ in pairs_of(vary))
 
 
 @contextmanager

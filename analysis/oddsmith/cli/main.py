@@ -19,6 +19,7 @@ from oddsmith.files import check_writable
 
 GOAL_FAILED, BAD_INPUT, BROKE_DOWN = 1, 2, 3
 _ANSWERED = (takes.Plotted, takes.Forced)
+_PAGED = (takes.Paged, takes.Forced)
 # An unknown option then arrives as an argument, and `taking` gives better advice on it.
 _LENIENT = {"ignore_unknown_options": True}
 
@@ -82,16 +83,14 @@ def dice(
 
 
 @app.command()
-@taking(takes.Housed, takes.Printed)
+@taking(takes.Housed, takes.Printed, *_PAGED)
 def rules(rule: Annotated[str | None, Argument(metavar="[RULE]")] = None, **options: Any) -> None:
     """List the rules, or explain one."""
-    form = options.pop("format", None)
-    page = oddsmith.describe_rule(rule, **options)
-    output.show(form, page.sheet, lambda: page.rows)
+    output.display(oddsmith.describe_rule, rule, **options)
 
 
 @app.command()
-@taking(takes.Housed, takes.Saved, takes.Forced)
+@taking(takes.Housed, takes.Saved, *_PAGED)
 def rulebook(
     section: Annotated[
         str | None, Argument(metavar="[SECTION]", help="Or your own file.py.")
@@ -99,41 +98,25 @@ def rulebook(
     **options: Any,
 ) -> None:
     """Every number, as a house file to edit."""
-    save, force = options.pop("save", None), options.pop("force", False)
-    _save_or_print(oddsmith.rulebook(section, **options), save, force)
+    output.display(oddsmith.rulebook, section, **options)
 
 
 @app.command()
-@taking(takes.WithRules, takes.Printed, takes.Saved, takes.Forced)
+@taking(takes.WithRules, takes.Printed, takes.Saved, *_PAGED)
 def mechanics(
     name: Annotated[str | None, Argument(metavar="[NAME]")] = None, **options: Any
 ) -> None:
     """List what a house rule may replace, or give one to edit."""
-    form, save, force = (options.pop(each, False) for each in ("format", "save", "force"))
-    if form if name else save:
+    if ("format" if name else "save") in options:
         raise BadInput("--format goes with the list of mechanics, and --save with the name of one.")
-    found = oddsmith.mechanics(name or None, **options)
-    if name:
-        _save_or_print(found, save, force)
-    else:
-        output.show(form, found.sheet, lambda: found.rows)
-
-
-def _save_or_print(text: Any, save: str | None, force: bool) -> None:
-    if save:
-        text.save(save, replace=force)
-        output.warn(f"Wrote {save}.")
-    else:
-        output.write(text)
+    output.display(oddsmith.mechanics, name or None, **options)
 
 
 @app.command(context_settings=_LENIENT)
-@taking(takes.Trace, takes.Printed)
+@taking(takes.Trace, takes.Printed, *_PAGED)
 def trace(rule: RuleName, situation: Situation = None, **options: Any) -> None:
     """One trial, roll by roll."""
-    form = options.pop("format", None)
-    found = output.worked(oddsmith.trace, rule, pairs(situation), **options)
-    output.show(form, found.sheet, lambda: found.rolls, found.story.notes)
+    output.display(oddsmith.trace, rule, pairs(situation), **options)
 
 
 @app.command(context_settings=_LENIENT)
@@ -158,11 +141,14 @@ def tune(
     **options: Any,
 ) -> None:
     """The settings nearest a target, or that meet all goals."""
-    from oddsmith.present.results import save_house
+    from oddsmith.api.asking import varies_the_book
+    from oddsmith.present.results import NOTHING_TO_SAVE, save_house
 
     save, force = options.pop("save", None), options.get("force", False)
     if save:
         check_writable(save, replace=force)
+        if not varies_the_book(rule, options):
+            raise BadInput(f"--save: {NOTHING_TO_SAVE}")
     found = output.answer(oddsmith.tune, rule, pairs(situation), **options)
     if "goals" in options and not found.passed:
         if save:
@@ -196,21 +182,19 @@ def check(goals: Annotated[str, Argument(metavar="GOALS.toml")], **options: Any)
 
 
 @app.command()
-@taking(takes.Housed, takes.Printed)
+@taking(takes.Housed, takes.Printed, *_PAGED)
 def roster(source: Annotated[str, Argument(metavar="ROSTER")], **options: Any) -> None:
     """Each row of a roster or a bestiary, as it is read."""
-    form = options.pop("format", None)
-    page = oddsmith.roster(source, **options)
-    output.show(form, page.sheet, lambda: page.rows, page.listing.notes)
+    output.display(oddsmith.roster, source, **options)
 
 
 @app.command()
-@taking(takes.Report)
+@taking(takes.Report, *_PAGED)
 def report(
     study: Annotated[str | None, Argument(metavar="[STUDY.toml]")] = None, **options: Any
 ) -> None:
     """Write a balance report, as a page and as Markdown."""
-    output.write(f"{output.worked(oddsmith.report, study, **options)}\n")
+    output.display(oddsmith.report, study, **options)
 
 
 @app.command()

@@ -91,6 +91,26 @@ def answer(job: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
     return found
 
 
+def display(job: Callable[..., Any], *arguments: Any, **options: Any) -> None:
+    """Run a job that has no chart; print or save what it returns, and write its page if asked."""
+    from oddsmith.present.results import Displayed, HouseText, check_page_path
+
+    form, plot, save = (options.pop(name, None) for name in ("format", "plot", "save"))
+    force = options.pop("force", False)
+    if plot:
+        check_page_path(plot, replace=force)
+    found = worked(job, *arguments, **options)
+    if isinstance(found, Displayed):
+        show(form, found.sheet, lambda: found.rows, found.notes)
+    elif save:
+        found.save(save, replace=force)
+        warn(f"Wrote {save}.")
+    else:
+        write(found if isinstance(found, HouseText) else f"{found}\n")
+    if plot:
+        found.save_plot(plot, replace=force)
+
+
 def _check_page_fits(job: Any, arguments: tuple[Any, ...], options: dict[str, Any]) -> None:
     """Before the work, for the commands whose sweeps become menus."""
     from oddsmith import compare, sweep

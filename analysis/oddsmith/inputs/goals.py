@@ -18,6 +18,7 @@ from oddsmith.inputs.numbers import number
 from oddsmith.inputs.setup import Setup
 from oddsmith.model.conditions import all_of
 from oddsmith.model.fields import Declared, Slot, conform, explained
+from oddsmith.model.labels import Labels, labels_in
 from oddsmith.model.rule import Rule
 from oddsmith.names import match_name, plain_name
 from oddsmith.options import Given, Goals, checked
@@ -147,6 +148,12 @@ class GoalSet:
     @property
     def has_conditions(self) -> bool:
         return any(goal.given for goal in self.goals)
+
+    @property
+    def labels(self) -> dict[str, Labels]:
+        """Those of each goal's rule, by the goal's name."""
+        pairs = zip(self.goals, self.setups, strict=True)
+        return {goal.name: labels_in(setup.rule.measures) for goal, setup in pairs}
 
     def cases(self, left_out: list[str]) -> list[GoalCase]:
         cases: list[GoalCase] = []

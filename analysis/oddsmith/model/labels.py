@@ -7,11 +7,13 @@ from __future__ import annotations
 
 import inspect
 import re
+import sys
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from importlib.resources import files
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from oddsmith.errors import printable
@@ -65,11 +67,13 @@ class Labels:
     """Of one rule. `tables` are the parts of the game's file that bear on it, the nearest first.
 
     Tables head their rows and columns with the names to type, unless they are `for_readers`.
+    `file` is the name of a designer's file that holds the rule.
     """
 
     tables: tuple[str, ...] = ()
     own: tuple[tuple[str, str], ...] = ()
     for_readers: bool = False
+    file: str = ""
 
     def field(self, name: str) -> Label:
         """Of a part of the situation, or of an entry of the rulebook."""
@@ -108,7 +112,9 @@ def labelled(rule: Any) -> Measures:
     found = _OWN.search(inspect.cleandoc(rule.__doc__ or ""))
     lines = (line.partition(":") for line in (found[1] if found else "").splitlines())
     own = tuple((name.strip(), text.strip()) for name, _, text in lines if text.strip())
-    return Measures(rule.measures, replace(labels, own=own + labels.own))
+    module = None if is_in_game(rule) else sys.modules.get(rule.__module__)
+    file = Path(getattr(module, "__file__", None) or "").name
+    return Measures(rule.measures, replace(labels, own=own + labels.own, file=file))
 
 
 def without_labels(docstring: str) -> str:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
 from oddsmith.errors import BadInput
-from oddsmith.files import PathLike, write_file
+from oddsmith.files import PathLike, check_writable, write_file
 from oddsmith.present.text.formats import as_html, as_text
 from oddsmith.present.text.tables import Sheet, sheet_of
 from oddsmith.study.answer import Answer
@@ -21,6 +22,10 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MOST_ROWS_AS_SHEET = 2_000
+NOTHING_TO_SAVE = (
+    "a house file holds entries of the rulebook, and none was varied. "
+    "Vary one, such as fire.spreads_on."
+)
 
 
 class Result(Odds):
@@ -136,16 +141,41 @@ def save_plot(answer: Answer, path: PathLike, *, replace: bool = False) -> None:
 
 def save_house(answer: Answer, path: PathLike, *, replace: bool = False) -> None:
     if answer.house_file is None:
-        raise BadInput(
-            "a house file holds entries of the rulebook, and none was varied. "
-            "Vary one, such as fire.spreads_on."
-        )
+        raise BadInput(NOTHING_TO_SAVE)
     write_file(path, answer.house_file, replace=replace)
 
 
-class _Displayed:
+def check_page_path(path: PathLike, *, replace: bool) -> None:
+    """For what has a page, but no chart."""
+    if Path(path).suffix.lower() not in (".html", ".htm"):
+        raise BadInput(f"{path}: this has no chart, only a page. End the file's name in .html.")
+    check_writable(path, replace=replace)
+
+
+class Displayed:
+    """Tables with no chart."""
+
+    @property
+    def rows(self) -> pd.DataFrame:
+        raise NotImplementedError
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What its rows cannot say."""
+        return ()
+
     def sheet(self) -> Sheet:
         raise NotImplementedError
+
+    def sheet_for_readers(self) -> Sheet:
+        return self.sheet()
+
+    def save_plot(self, path: PathLike, *, replace: bool = False) -> None:
+        """Write it as a page to send, in a file that ends in .html."""
+        from oddsmith.present.report.one_answer import page_of_sheet
+
+        check_page_path(path, replace=replace)
+        write_file(path, page_of_sheet(self.sheet_for_readers(), self.rows), replace=replace)
 
     def __repr__(self) -> str:
         return as_text(self.sheet())
@@ -155,7 +185,7 @@ class _Displayed:
 
 
 @dataclass(frozen=True, repr=False)
-class Trace(_Displayed):
+class Trace(Displayed):
     """One trial, roll by roll."""
 
     story: Story
@@ -174,12 +204,22 @@ class Trace(_Displayed):
         frame = pd.DataFrame(rolls, columns=["round", "label", "dice", "face", "result"])
         return frame.astype({"face": "Int64", "result": int}).assign(seed=self.story.seed)
 
+    rows = rolls
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.story.notes
+
     def sheet(self) -> Sheet:
         return sheet_of(self.story)
 
+    def sheet_for_readers(self) -> Sheet:
+        story, labels = self.story, replace(self.story.labels, for_readers=True)
+        return sheet_of(replace(story, title=f"One trial of {story.title}", labels=labels))
+
 
 @dataclass(frozen=True, repr=False)
-class RulePage(_Displayed):
+class RulePage(Displayed):
     """What a rule says, or the list of rules."""
 
     description: Description
@@ -202,9 +242,18 @@ class RulePage(_Displayed):
 class HouseText(str):
     """TOML, which a notebook shows as text, not in quotes."""
 
+    heading = "The rulebook"
+
     def save(self, path: PathLike, *, replace: bool = False) -> None:
         """Write it as a house file."""
         write_file(path, str(self), replace=replace)
+
+    def save_plot(self, path: PathLike, *, replace: bool = False) -> None:
+        """Write it as a page to send, in a file that ends in .html."""
+        from oddsmith.present.report.one_answer import page_of_code
+
+        check_page_path(path, replace=replace)
+        write_file(path, page_of_code(self.heading, self), replace=replace)
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(str(self))

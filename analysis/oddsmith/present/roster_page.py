@@ -1,16 +1,18 @@
 """What `oddsmith.roster` returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 import pandas as pd
 
-from oddsmith.present.results import _Displayed
+from oddsmith.model.labels import Labels
+from oddsmith.present.results import Displayed
 from oddsmith.present.text.sheet import Block, Sheet
 from oddsmith.study.roster_listing import COLUMNS, Listing
 
 
 @dataclass(frozen=True, repr=False)
-class RosterPage(_Displayed):
+class RosterPage(Displayed):
     """Each row of a roster as it was read."""
 
     listing: Listing
@@ -19,9 +21,19 @@ class RosterPage(_Displayed):
     def rows(self) -> pd.DataFrame:
         return pd.DataFrame(self.listing.rows, columns=list(COLUMNS), dtype=object)
 
-    def sheet(self) -> Sheet:
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.listing.notes
+
+    def sheet_for_readers(self) -> Sheet:
+        """A reader does not have the file's folder."""
+        sheet = self.sheet(Labels(for_readers=True))
+        return replace(sheet, title=Path(sheet.title).name)
+
+    def sheet(self, labels: Labels | None = None) -> Sheet:
         title, rows, notes = self.listing
-        header = list(COLUMNS[:-1])
-        able = [[str(row[column]) for column in header] for row in rows if not row["problem"]]
+        columns = COLUMNS[:-1]
+        header = [labels.field(column).words if labels else column for column in columns]
+        able = [[str(row[column]) for column in columns] for row in rows if not row["problem"]]
         problems = [f"{row['name']}: {row['problem']}" for row in rows if row["problem"]]
         return Sheet(title, [Block("", header, able, prose=("attacks",))], tuple(problems), notes)

@@ -106,7 +106,12 @@ def hit_dice(typed: str, notes: list[str]) -> HitDice:
         raise BadInput(f"{quoted(typed)} is not a level, or hit dice such as 4+1.")
     if _POINTS.intersection(part.of("WORD")) and not more:
         points = die_of(figure, notes)
-        return HitDice(Fraction(int(points.mean / _MEAN_OF_A_HIT_DIE)), points=points)
+        if number := int(points.mean / _MEAN_OF_A_HIT_DIE):
+            notes.append(
+                f"{quoted(typed)} counts as level {number} where a THAC0 or a save is looked up, "
+                f"at {_MEAN_OF_A_HIT_DIE} hit points a level"
+            )
+        return HitDice(Fraction(number), points=points)
     span = re.match(r"(\d+) ?(?:-|to) ?(\d+)", figure)
     if span and ("to" in figure or int(span[1]) < int(span[2])):
         notes.append(f"{quoted(typed)} is a range of hit dice, and the least is used")

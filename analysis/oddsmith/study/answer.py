@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
+from oddsmith.model.labels import Labels
 from oddsmith.model.rulebook import Book, Entry
 from oddsmith.study.method import Method
 from oddsmith.version import __version__
@@ -44,6 +45,9 @@ class Answer:
     seed: int | None = None  # where the rows' own seeds are drawn from it
     passed: bool = True
     house_file: str | None = None  # of the setting that a tune chose
+    # Each goal may be about another rule. These are by a row's `goal`, and by its `situation`.
+    goal_labels: Mapping[str, Labels] = field(default_factory=dict)
+    situations: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
 
     @property
     def is_of_names(self) -> bool:

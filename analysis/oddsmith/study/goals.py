@@ -183,4 +183,6 @@ def check(goals: GoalSet, effort: Effort) -> Answer:
         used=_entries_used(goals, reads),
         seed=effort.seed,
         passed=not failed,
+        goal_labels=goals.labels,
+        situations={described(case.values): case.values for case in cases},
     )

@@ -1,5 +1,6 @@
 """What every kind of answer says under its table: how its input was read, and what to beware."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from oddsmith.engine.tally import family_of
@@ -13,19 +14,49 @@ from oddsmith.study.method import FEWEST_TRIALS, Run
 _MOST_FURTHER_REMARKS = 12
 # Every fight to the end leaves a chance below this unplayed, which no figure can show.
 _TRIFLING = 1e-12
+# A remark that describes a side, as in "red (party.csv): 2 Guard (...)", and a figure in one.
+_SIDE = re.compile(r"[\w.]+ \(.*?\): ")
+_FIGURE = re.compile(r"(-?\b\d+(?:[d+-]\d+)*\b)")
 
 
 def on_input(
     grids: Sequence[Grid], situations: Iterable[Sequence[Rule]], reads: Collection[str] | None
 ) -> list[str]:
     """A situation is one rule, or the versions that it compares. The first is given in full."""
-    first, *others = ([r for rule in rules for r in rule.remarks()] for rules in situations)
+    said = [
+        [(n, r) for n, rule in enumerate(rules) for r in rule.remarks()] for rules in situations
+    ]
+    merged = _across_cells(remark for remarks in said for remark in remarks)
+    first, *others = ([merged.get(each, each[1]) for each in remarks] for remarks in said)
     further = list(dict.fromkeys(r for remarks in others for r in remarks if r not in first))
     if (more := len(further) - _MOST_FURTHER_REMARKS) > 1:
         further[-more:] = [f"Other cells have {more:,} more remarks. Run a cell to see its own."]
     readings = [note for grid in grids for note in grid.readings()]
     unread = [] if reads is None else [*grids[0].unread(reads), *_unplayed(grids, reads)]
     return list(dict.fromkeys([*readings, *first, *further, *unread]))
+
+
+def _across_cells(remarks: Iterable[tuple[int, str]]) -> dict[tuple[int, str], str]:
+    """Of each version, one description of a side for those that differ only in their figures."""
+    alike: dict[tuple[object, ...], dict[tuple[int, str], list[str]]] = {}
+    for version, remark in dict.fromkeys(remarks):
+        if side := _SIDE.match(remark):
+            parts = _FIGURE.split(remark[side.end() :])
+            parts[0] = side[0] + parts[0]
+            alike.setdefault((version, *parts[::2]), {})[version, remark] = parts
+    merged: dict[tuple[int, str], str] = {}
+    for same in alike.values():
+        merged |= dict.fromkeys(same, "".join(map(_any_of, zip(*same.values(), strict=True))))
+    return merged
+
+
+def _any_of(figures: Sequence[str]) -> str:
+    """Two are both named. More are named by their ends, in the order that they came."""
+    distinct = list(dict.fromkeys(figures))
+    if len(distinct) < 3:
+        return " or ".join(distinct)
+    ranked = sorted(distinct, key=lambda figure: [int(n) for n in re.findall(r"-?\d+", figure)])
+    return " to ".join(sorted((ranked[0], ranked[-1]), key=distinct.index))
 
 
 def _unplayed(grids: Sequence[Grid], reads: Collection[str]) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """One trial, roll by roll."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -21,6 +21,7 @@ from oddsmith.engine.tally import Question, admitted
 from oddsmith.errors import NeverHappened, quoted
 from oddsmith.inputs.effort import Effort
 from oddsmith.inputs.grid import Grid, described
+from oddsmith.model.labels import Labels, labels_in
 from oddsmith.model.roll import Array, Play
 from oddsmith.model.rule import Phase, Rule
 from oddsmith.plain.mechanics.narrating import Line, Narrator, in_words
@@ -51,6 +52,7 @@ class Story:
     trial: int
     notes: tuple[str, ...] = ()
     is_by_line: bool = False
+    labels: Labels = field(default_factory=Labels)
 
 
 class _Audience(KeyedSampler):
@@ -199,7 +201,22 @@ def trace(grid: Grid, effort: Effort, until: str | None = None) -> Story:
         flags = [name.partition("=") for name, value in ended.items() if "=" in name and value]
         ended = {name.partition("=")[0]: value for name, value in ended.items()}
         ended |= {outcome: name for outcome, _, name in flags}
-    return Story(title, tuple(events), ended, effort.seed, first + row + 1, tuple(read), is_plain)
+    elif rule.is_built_in():
+        events = _as_counted(events, ended)
+    trial, labels = first + row + 1, labels_in(rule.measures)
+    return Story(title, tuple(events), ended, effort.seed, trial, tuple(read), is_plain, labels)
+
+
+def _as_counted(events: list[Event], outcomes: dict[str, Any]) -> list[Event]:
+    """A total may end past what its outcome counts, as damage does past a wall's last point."""
+    last = {event.label: event for event in events if not (event.dice or event.told)}
+    for name, counted in outcomes.items():
+        event = last.get(name.replace("_", " "))
+        if event and type(event.result) is type(counted) is int and event.result > counted > 0:
+            events[events.index(event)] = replace(
+                event, result=f"{counted} (capped from {event.result})"
+            )
+    return events
 
 
 def _round_by_round(

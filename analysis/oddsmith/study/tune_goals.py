@@ -11,6 +11,7 @@ from oddsmith.inputs.effort import Effort
 from oddsmith.inputs.goals import GoalCase, GoalSet
 from oddsmith.inputs.grid import Cell, Grid, Values, check_size, described
 from oddsmith.inputs.setup import Setup
+from oddsmith.model.labels import Measures, labels_in
 from oddsmith.study.answer import Answer, entries_read, frame, provenance
 from oddsmith.study.cells import accepted, or_refusal
 from oddsmith.study.goals import INCOMPLETE, PASS, Verdict, advice, judge, notes_on
@@ -91,6 +92,8 @@ def tune_goals(goals: GoalSet, vary: Values, effort: Effort, together: object = 
         notes=tuple(dict.fromkeys([*grid.readings(), *notes_on(under_best, best.goals)])),
         left_out=tuple(left_out),
         used=entries_read(grid.base.book, {r for run in runs for r in run.tally.reads}, grid.names),
+        measures=Measures((), labels_in(grid.base.rule.measures)),
+        goal_labels=goals.labels,
         seed=effort.seed,
         passed=bool(meeting),
         house_file=chosen_house(grid, best.cell),

@@ -22,7 +22,7 @@ from oddsmith.present.charts.words import (
 from oddsmith.present.text.sheet import grouped
 from oddsmith.study.answer import Answer
 
-_MOST_IN_A_TITLE = 3
+_MOST_IN_A_TITLE = 4
 
 
 def run_chart(answer: Answer, rows: list[Row], measure: Measure) -> Chart:
@@ -67,12 +67,16 @@ def _outcomes(answer: Answer, rows: list[Row], measure: Measure) -> Chart:
         f"“{label.words}” {text}" if measure.is_flag else f"{label.words} {label.amount(text)}"
         for label, text in zip(labels, texts, strict=True)
     ]
-    title = (
-        f"{measure.phrase} is {measure.amount(texts[0])}"
-        if len(rows) == 1
-        else f"{'the chances are' if measure.is_flag else 'the means are'} "
-        f"{joined(said[:_MOST_IN_A_TITLE])}"
-    )
+    title = f"{'the chances are' if measure.is_flag else 'the means are'} {joined(said)}"
+    if not 1 < len(rows) <= _MOST_IN_A_TITLE:
+        main = next(row for row in rows if row["outcome"] == measure.name)
+        title = f"{measure.phrase} is {measure.amount(measure.mean(main))}"
+        others = sorted((row for row in rows if row is not main), key=itemgetter("mean"))
+        if others and measure.is_flag:
+            span = " to ".join(dict.fromkeys(map(measure.mean, (others[0], others[-1]))))
+            title += f", and the other {len(others)} chances are {span}"
+        elif others:
+            title += f", beside {len(others)} other means"
     if not any(map(has_interval, rows)):
         title = f"too few trials to tell {measure.phrase if len(rows) == 1 else 'the means'}"
     return _bar_chart(sentence(title), rows, names, texts, measure, axis)

@@ -21,6 +21,7 @@ from oddsmith.present.charts.means import run_chart
 from oddsmith.present.charts.stacks import stacked_chart
 from oddsmith.present.charts.style import Chart
 from oddsmith.present.charts.words import Measure, wrapped
+from oddsmith.present.text.odds_tables import without_unseen
 from oddsmith.present.text.tables import method_note, title_of
 from oddsmith.present.text.wording import condition_caption, for_readers, labels_of, when
 from oddsmith.study.answer import Answer
@@ -80,14 +81,18 @@ def _chart_of(answer: Answer, outcome: str | None) -> Chart:
     family = family_of(measure.name) if can_stack and not outcome else ""
     if family and (chart := stacked_chart(answer, rows, family)):
         return chart
-    crossed = answer.crossed
+    crossed, unseen = answer.crossed, 0
+    if answer.kind in ("run", "compare") and not crossed:
+        rows = without_unseen(answer, rows, keep=measure.name)[0]
+        unseen = len(outcomes) - len(rows) if outcome is None else 0
     chart = _BY_OUTCOME[answer.kind](replace(answer, swept=crossed), rows, measure)
     in_step = [
         f"In step, {name} goes from {rows[0][name]} to {rows[-1][name]}."
         for name in answer.swept
         if name not in crossed
     ]
-    return chart._replace(note=" ".join([chart.note, *in_step]).strip())
+    left_out = [f"{unseen} outcomes that never happened are left out."] * bool(unseen)
+    return chart._replace(note=" ".join([chart.note, *in_step, *left_out]).strip())
 
 
 def chart_title(answer: Answer, outcome: str | None = None) -> str:

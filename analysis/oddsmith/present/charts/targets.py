@@ -13,7 +13,7 @@ from oddsmith.present.charts.marks import Figures
 from oddsmith.present.charts.means import line_chart
 from oddsmith.present.charts.style import Chart
 from oddsmith.present.charts.words import Measure, Row, has_interval, joined, setting, shortened
-from oddsmith.present.text.balance_tables import condition_of
+from oddsmith.present.text.balance_tables import condition_of, unit_of
 from oddsmith.present.text.wording import labels_of
 from oddsmith.study.answer import Answer
 from oddsmith.study.goals import FAIL, PASS
@@ -140,9 +140,7 @@ def _goals(title: str, answer: Answer, every: list[Row]) -> Chart:
     def draw(ax: Axes) -> None:
         for place, row in enumerate(rows):
             _gauge(ax, place, row, Measure.of(answer, row["outcome"]))
-        style.name_rows(
-            ax, [printable(row["goal"]) + condition_of(answer, row) for row in rows], 0.6
-        )
+        style.name_rows(ax, [_name_of(answer, row) for row in rows], 0.6)
         ax.set(xlim=(-0.02, 1.02), xticks=[])
         ax.spines[:].set_visible(False)
         ax.tick_params(labelsize=style.SMALL)
@@ -152,6 +150,11 @@ def _goals(title: str, answer: Answer, every: list[Row]) -> Chart:
     note = f"{len(rows)} of {len(every)} goals, those not met first. " * (len(rows) < len(every))
     note += marks.interval_note(rows, "Whiskers", "the judged intervals")
     return Chart(title, draw, style.FRAME + 0.52 * len(rows), note.strip())
+
+
+def _name_of(answer: Answer, row: Row) -> str:
+    unit = unit_of(answer, row)
+    return printable(row["goal"]) + condition_of(answer, row) + f" ({unit})" * bool(unit)
 
 
 def _gauge(ax: Axes, place: int, row: Row, measure: Measure) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from oddsmith.errors import listing, printable
-from oddsmith.files import PathLike
+from oddsmith.files import PathLike, write_file
 from oddsmith.inputs.catalogue import OwnRules
 from oddsmith.inputs.effort import Effort
 from oddsmith.inputs.house import Houses
@@ -13,6 +13,7 @@ from oddsmith.inputs.study_file import Study
 from oddsmith.present.report.contents import contents_of, planned_files
 from oddsmith.present.report.folder import Folder
 from oddsmith.present.report.pages import MARKDOWN, PAGE, files_of
+from oddsmith.present.results import check_page_path
 
 
 @dataclass(frozen=True, repr=False)
@@ -24,6 +25,11 @@ class Report:
     seed: int
     findings: tuple[str, ...]
     unused: tuple[str, ...] = ()
+
+    def save_plot(self, path: PathLike, *, replace: bool = False) -> None:
+        """Copy the page, which needs nothing beside it, to a file that ends in .html."""
+        check_page_path(path, replace=replace)
+        write_file(path, self.page.read_bytes(), replace=replace)
 
     def __repr__(self) -> str:
         wrote = f"Wrote {printable(self.page)}, and {self.markdown.name} beside it"

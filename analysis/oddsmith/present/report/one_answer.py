@@ -10,8 +10,10 @@ from oddsmith.errors import BadInput
 from oddsmith.inputs.grid import Grid
 from oddsmith.model.labels import in_words
 from oddsmith.present.report.pages import page_of_one
-from oddsmith.present.report.sections import charted, tabled
+from oddsmith.present.report.sections import Section, charted, tabled
 from oddsmith.present.report.views import charts_for, on_menus, sizes_of
+from oddsmith.present.text.formats import as_csv
+from oddsmith.present.text.sheet import Sheet
 from oddsmith.present.text.wording import labels_of, sentence, setting_in_words
 from oddsmith.study.answer import Answer
 
@@ -55,3 +57,14 @@ def page_of(answer: Answer) -> str:
     # With menus, the sentence that follows them is the answer.
     section = replace(section, answer=section.answer * (not section.controls))
     return page_of_one(section, f"{situation}." * bool(situation))
+
+
+def page_of_sheet(sheet: Sheet, rows: Any) -> str:
+    """Of tables with no chart. A docstring's lists become paragraphs."""
+    text = sheet.text.replace("`", "").replace("\n- ", "\n\n• ")
+    section = Section("answer", sheet.title, blocks=tuple(sheet.blocks), csv=as_csv(rows))
+    return page_of_one(replace(section, remarks=sheet.findings, notes=sheet.notes), text)
+
+
+def page_of_code(title: str, code: str) -> str:
+    return page_of_one(Section("answer", title), code=code)

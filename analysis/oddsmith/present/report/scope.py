@@ -7,7 +7,7 @@ from typing import Any
 from oddsmith.inputs.grid import Grid, as_named, as_typed
 from oddsmith.inputs.setup import leaves_of
 from oddsmith.model.labels import Label, labels_in
-from oddsmith.present.text.wording import value_in_words
+from oddsmith.present.text.wording import labels_of, value_in_words
 from oddsmith.study.answer import Answer
 
 _MOST_LISTED = 8
@@ -57,7 +57,8 @@ def _step_of(values: Sequence[Any]) -> int:
 
 def to_type(answer: Answer) -> str:
     """The rule, its situation and its outcomes, by the program's names."""
-    words = [answer.subject]
+    rule, file = answer.subject, labels_of(answer).file
+    words = [file if file == f"{rule}.py" else f"{file}:{rule}" if file else rule]
     for name in answer.names:
         values = list(dict.fromkeys(answer.rows[name].tolist()))
         step = _step_of(values)

@@ -1,6 +1,5 @@
 """A section of a page: a question worked out, drawn and put in words."""
 
-import re
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -21,7 +20,6 @@ from oddsmith.study.questions import answer_to
 
 MOST_CHARTS_A_QUESTION = 40
 _MOST_LEFT_OUT = 3
-_SIDE = re.compile(r"[\w.]+ \(.*?\): ")
 
 
 class Caveat(NamedTuple):
@@ -105,17 +103,14 @@ def tabled(slug: str, heading: str, description: str, answer: Answer) -> Section
     ]
     is_of_a_rule = rows and answer.kind != "dice" and "goal" not in rows[0]
     typed = [f"To type: {scope.to_type(answer)}."] if is_of_a_rule else []
-    # A sweep over a roster describes that side again for each cell. Once is enough at first sight.
-    firsts = {note.partition(": ")[0]: note for note in reversed(answer.notes)}.values()
-    again = [note for note in answer.notes if note not in firsts and _SIDE.match(note)]
     return Section(
         slug,
         heading,
         description,
         blocks=blocks_of(answer),
         remarks=(*sheet_of(for_readers(answer)).findings, *left_out),
-        notes=(*(note for note in answer.notes if note not in again), *method),
-        details=(*again, *meanings, *assumptions(answer), *typed),
+        notes=(*answer.notes, *method),
+        details=(*meanings, *assumptions(answer), *typed),
         sampling=method[0] if any(row["method"] != "exact" for row in rows) else "",
         csv=as_csv(answer.rows),
         reads=frozenset(entry.name for entry in answer.used),

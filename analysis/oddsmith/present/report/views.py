@@ -178,6 +178,6 @@ def page_figure(answer: Answer, outcome: str | None = None) -> Figure:
     """Without its title and its outcomes' meanings: the page sets those as text, which folds."""
     from oddsmith.present.charts.plots import chart_of, figure_of
 
-    bare = replace(answer, measures=Measures((), labels_of(answer)))
+    bare = replace(answer, measures=Measures(dict.fromkeys(answer.measures, ""), labels_of(answer)))
     height = max(chart_of(bare, outcome).height - _TITLE_HEIGHT, _LEAST_HEIGHT)
     return figure_of(bare, outcome, (_WIDTH, height), titled=False)

@@ -2,15 +2,17 @@
 
 import math
 
-from oddsmith.inputs.grid import as_typed, described
+from oddsmith.inputs.grid import as_typed
 from oddsmith.present.text.figures import share, shown
-from oddsmith.present.text.sheet import Block, Row, figure_cells, grouped, label_cells
+from oddsmith.present.text.sheet import Block, Row, figure_cells, grouped, label_cells, setting_of
 from oddsmith.present.text.wording import (
     caption_for,
     condition_caption,
     field_heading,
-    labels_of,
+    labels_of_goal,
     outcome_heading,
+    setting_in_words,
+    swept_headings,
     when,
 )
 from oddsmith.study.answer import Answer
@@ -55,17 +57,13 @@ def _by_outcome(answer: Answer, caption: str, rows: list[Row]) -> Block:
     return Block(caption, ["outcome", *_CHANGE], lines)
 
 
-def _swept(answer: Answer) -> list[str]:
-    return [field_heading(answer, name) for name in answer.swept]
-
-
 def compare(answer: Answer, rows: list[Row]) -> list[Block]:
     if not answer.swept:
         return [_by_outcome(answer, "", rows)]
     return [
         Block(
             caption_for(answer, outcome),
-            [*_swept(answer), *_CHANGE],
+            [*swept_headings(answer), *_CHANGE],
             [[*label_cells(row, answer.swept, answer), *_change(answer, row)] for row in same],
             len(answer.swept),
         )
@@ -135,17 +133,17 @@ def tune(answer: Answer, rows: list[Row]) -> list[Block]:
         for row in same
     ]
     caption = f"The {'best' if is_extreme else 'nearest'} {_MOST_SETTINGS} of {len(settings):,}"
-    header = [*_swept(answer), "outcome", "mean", "95% interval", "target"]
+    header = [*swept_headings(answer), "outcome", "mean", "95% interval", "target"]
     return [Block(caption * (len(settings) > _MOST_SETTINGS), header, lines, len(answer.swept) + 1)]
 
 
 def _tuned_to_goals(answer: Answer, settings: dict[tuple[str, ...], list[Row]]) -> list[Block]:
     blocks = [
-        _verdicts(answer, described(same[0], answer.swept), [(r, r["goal"]) for r in same])
+        _verdicts(answer, setting_of(answer, same[0], answer.swept), [(r, r["goal"]) for r in same])
         for same in list(settings.values())[:_MOST_IN_FULL]
     ]
     if more := [list(labels) for labels in settings][_MOST_IN_FULL:][:_MOST_SETTINGS]:
-        blocks.append(Block("Next in order", _swept(answer), more, len(answer.swept)))
+        blocks.append(Block("Next in order", swept_headings(answer), more, len(answer.swept)))
     return blocks
 
 
@@ -156,16 +154,32 @@ def check(answer: Answer, rows: list[Row]) -> list[Block]:
         same.sort(key=room_of)
         failing = [row for row in same if row["verdict"] not in (PASS, INCOMPLETE)]
         for place, row in enumerate(failing[:_MOST_SETTINGS] or same[:1]):
+            where = _situation(answer, row)
             if len(same) == 1:
                 words = goal
             elif place:
-                words = f"and at {row['situation']}"
+                words = f"and at {where}"
             elif failing:
-                words = f"{goal}: not in {len(failing)} of {len(same)} cells, at {row['situation']}"
+                words = f"{goal}: not in {len(failing)} of {len(same)} cells, at {where}"
             else:
-                words = f"{goal} (closest at {row['situation']})"
+                words = f"{goal} (closest at {where})"
             listed.append((row, words))
     return [_verdicts(answer, "", listed)]
+
+
+def _situation(answer: Answer, row: Row) -> str:
+    if not (labels := labels_of_goal(answer, row)).for_readers:
+        return str(row["situation"])
+    values = answer.situations[row["situation"]]
+    other = {name[3:]: value for name, value in values.items() if name.startswith("vs ")}
+    own = setting_in_words(labels, values, (n for n in values if not n.startswith("vs ")))
+    return own + f"{',' * bool(own)} against {setting_in_words(labels, other, other)}" * bool(other)
+
+
+def unit_of(answer: Answer, row: Row) -> str:
+    """Of a goal's figures. A count such as the rounds fought is its own unit."""
+    label = labels_of_goal(answer, row).outcome(row["outcome"])
+    return "" if row["outcome"] in answer.flags else label.unit or label.words
 
 
 def _verdicts(answer: Answer, caption: str, listed: list[tuple[Row, str]]) -> Block:
@@ -175,16 +189,17 @@ def _verdicts(answer: Answer, caption: str, listed: list[tuple[Row, str]]) -> Bl
             words + condition_of(answer, row),
             figure_cells(answer, row, signed=row["is_difference"])[0],
             _wanted(answer, row),
+            unit_of(answer, row),
         ]
         for row, words in listed
     ]
-    return Block(caption, ["verdict", "goal", "found", "wanted"], lines, 2)
+    return Block(caption, ["verdict", "goal", "found", "wanted", "unit"], lines, 2, ("unit",))
 
 
 def condition_of(answer: Answer, row: Row) -> str:
     if not isinstance(given := row.get("given"), str):
         return ""
-    labels = labels_of(answer)
+    labels = labels_of_goal(answer, row)
     return when(labels, given) if labels.for_readers else f", given {given}"
 
 

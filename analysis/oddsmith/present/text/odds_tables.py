@@ -21,6 +21,7 @@ from oddsmith.present.text.wording import (
     outcome_heading,
     sentence,
     sides_of,
+    swept_headings,
     when,
 )
 from oddsmith.study.answer import Answer
@@ -30,13 +31,16 @@ _MOST_VALUES = 60
 _MANY_OUTCOMES = 10
 
 
-def without_unseen(answer: Answer, rows: list[Row]) -> tuple[list[Row], list[str]]:
+def without_unseen(answer: Answer, rows: list[Row], keep: str = "") -> tuple[list[Row], list[str]]:
     """Where a rule's many outcomes are all shown, a line takes the place of rows of noughts."""
     outcomes = dict.fromkeys(row["outcome"] for row in rows)
     if len(answer.measures) < _MANY_OUTCOMES or not outcomes.keys() >= answer.measures.keys():
         return rows, []
     keys = ("mean", "sd") if answer.kind == "run" else ("before", "after", "difference")
-    seen = {row["outcome"] for row in rows if any(row[key] for key in keys)} | {answer.headline}
+    seen = {row["outcome"] for row in rows if any(row[key] for key in keys)} | {
+        answer.headline,
+        keep,
+    }
     unseen = [name for name in outcomes if name not in seen]
     if len(unseen) < 2:
         return rows, []
@@ -64,7 +68,7 @@ def means(answer: Answer, rows: list[Row]) -> list[Block]:
     by_outcome = grouped(rows, lambda row: row["outcome"])
     if len(answer.swept) == len(answer.crossed) == 2:
         return [b for name, same in by_outcome.items() for b in _grid(answer, name, same)]
-    labels, swept = labels_of(answer), [field_heading(answer, name) for name in answer.swept]
+    labels, swept = labels_of(answer), swept_headings(answer)
     if labels.for_readers and swept:
         return [
             Block(

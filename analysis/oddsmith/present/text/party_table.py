@@ -1,7 +1,10 @@
 """Outcomes such as `red.Aldo.out` and `red.Aldo.hit_points`, as a line for each name."""
 
 from oddsmith.present.text.sheet import Block, Row, figure_cells, grouped
+from oddsmith.present.text.wording import labels_of
 from oddsmith.study.answer import Answer
+
+_IN_WORDS = {"out": "chance of being out", "hit_points": "hit points left"}
 
 
 def apart(answer: Answer, rows: list[Row]) -> tuple[list[Row], list[Block]]:
@@ -14,6 +17,7 @@ def apart(answer: Answer, rows: list[Row]) -> tuple[list[Row], list[Block]]:
     for side, same in grouped(named, lambda row: row["outcome"].partition(".")[0]).items():
         by_name = grouped(same, lambda row: row["outcome"].partition(".")[2].rpartition(".")[0])
         parts = [row["outcome"].rpartition(".")[2] for row in next(iter(by_name.values()))]
+        parts = [_IN_WORDS[part] for part in parts] if labels_of(answer).for_readers else parts
         header = [side, *(title for part in parts for title in (part, "95% interval"))]
         lines = [
             [name, *(cell for row in own for cell in figure_cells(answer, row))]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from oddsmith.present.text.figures import shown
 from oddsmith.present.text.sheet import Block, Row, grouped, label_cells
+from oddsmith.present.text.wording import outcome_heading, swept_headings
 from oddsmith.study.answer import Answer
 from oddsmith.study.policy import PolicyAnswer
 from oddsmith.study.policy_lines import lines_of
@@ -17,10 +18,13 @@ def policy(answer: Answer, _: list[Row]) -> list[Block]:
     assert isinstance(answer, PolicyAnswer)
     by_choice = grouped(answer.options, lambda row: row["choice"])
     worths = [
-        [*label_cells(each.values, answer.swept), _figure(answer, each.review.worth, exact=True)]
+        [
+            *label_cells(each.values, answer.swept, answer),
+            _figure(answer, each.review.worth, exact=True),
+        ]
         for each in answer.solved
     ]
-    header = [*answer.swept, f"{answer.aim} under best play"]
+    header = [*swept_headings(answer), f"{outcome_heading(answer, answer.aim)} under best play"]
     blocks = [Block("", header, worths, len(answer.swept))]
     for label, rows in list(by_choice.items())[:_MOST_CHOICES]:
         if not answer.swept:
@@ -64,7 +68,7 @@ def _lines(answer: PolicyAnswer, label: str) -> Block:
 
 
 def _options(answer: PolicyAnswer, caption: str, rows: Sequence[Row]) -> Block:
-    cells = grouped(rows, lambda row: tuple(label_cells(row, answer.swept)))
+    cells = grouped(rows, lambda row: tuple(label_cells(row, answer.swept, answer)))
     has_ties, lines = any(row["tied"] for row in rows), []
     for labels, same in cells.items():
         if len(same) > _MOST_OPTIONS:
@@ -81,4 +85,6 @@ def _options(answer: PolicyAnswer, caption: str, rows: Sequence[Row]) -> Block:
             ]
             for row in same
         ]
-    return Block(caption, [*answer.swept, "option", *_FIGURES], lines, len(answer.swept) + 1)
+    return Block(
+        caption, [*swept_headings(answer), "option", *_FIGURES], lines, len(answer.swept) + 1
+    )

@@ -140,7 +140,8 @@ def _story(story: Story) -> Sheet:
         rolled += [["→ now", "", state]] if state else []
         when = {0: "start", CLOSING: "end"}.get(number, str(number))
         lines += [[when * (place == 0), *line] for place, line in enumerate(rolled)]
-    outcomes = [[name, said(value)] for name, value in story.outcomes.items()]
+    labels = story.labels
+    outcomes = [[labels.heading(labels.outcome(n)), said(v)] for n, v in story.outcomes.items()]
     header = (
         ["line", "code", "what happened"]
         if story.is_by_line

@@ -15,6 +15,10 @@ def labels_of(answer: Answer) -> Labels:
     return labels_in(answer.measures)
 
 
+def labels_of_goal(answer: Answer, row: Mapping[str, Any]) -> Labels:
+    return replace(answer.goal_labels[row["goal"]], for_readers=labels_of(answer).for_readers)
+
+
 def for_readers(answer: Answer) -> Answer:
     """The same answer, whose tables have labels in place of the names to type."""
     labels = replace(labels_of(answer), for_readers=True)
@@ -24,6 +28,10 @@ def for_readers(answer: Answer) -> Answer:
 def field_heading(answer: Answer, name: str) -> str:
     labels = labels_of(answer)
     return labels.heading(labels.field(name))
+
+
+def swept_headings(answer: Answer) -> list[str]:
+    return [field_heading(answer, name) for name in answer.swept]
 
 
 def outcome_heading(answer: Answer, name: str) -> str:
