@@ -13,6 +13,7 @@ from oddsmith.engine.play import SelfPlayed
 from oddsmith.engine.state import Batch, arrays_of, joined
 from oddsmith.errors import BadInput
 from oddsmith.model.conditions import chosen, read_condition
+from oddsmith.model.formula import as_decimal
 from oddsmith.model.roll import Array
 from oddsmith.model.rule import Rule
 
@@ -182,14 +183,23 @@ def _has_one_number(batch: Batch) -> bool:
     return sum(array.dtype != bool for array in arrays_of(batch.state)) <= 1
 
 
+def _in_decimals(found: Histogram) -> Histogram:
+    """Rounding is slow, so it waits until the values are few."""
+    if found.values.dtype.kind != "f":
+        return found
+    rounded = histogram(as_decimal(found.values), found.weights, len(found.values))
+    return rounded._replace(is_fixed=found.is_fixed)
+
+
 def record(tally: Tally, outcomes: dict[str, Any], ended: Batch, question: Question) -> None:
     weights, n = ended.weights, ended.n
     counted: Any = admitted(outcomes, question.given, n) if question.given else True
-    wanted = chosen(outcomes, question.outcomes, counted)
+    wanted = chosen(outcomes, question.outcomes, counted, raw=True)
     if question.given:
         rows = counted.nonzero()[0]
         wanted = {name: v.take(rows) if v.ndim else v for name, v in wanted.items()}
         weights, n = None if weights is None else weights.take(rows), len(rows)
     if n:
         histograms = {name: histogram(values, weights, n) for name, values in wanted.items()}
+        histograms = {name: _in_decimals(found) for name, found in histograms.items()}
         tally.absorb(Tally(histograms, n if weights is None else weights.sum().item()))

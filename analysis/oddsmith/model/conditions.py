@@ -75,11 +75,11 @@ def all_of(conditions: Iterable[str | None]) -> str:
 
 
 def chosen(
-    outcomes: Mapping[str, Any], wanted: Collection[str], counted: Any = True
+    outcomes: Mapping[str, Any], wanted: Collection[str], counted: Any = True, *, raw: bool = False
 ) -> Mapping[str, Any]:
     """The wanted outcomes and formulas under their plain names; all, if none is named.
 
-    Only the values of the `counted` trials have a meaning.
+    Only the values of the `counted` trials have a meaning. `raw` fractions lack `as_decimal`.
     """
     picked: dict[str, Any] = {}
     for typed in wanted:
@@ -88,7 +88,8 @@ def chosen(
         else:
             formula = read_condition(typed, tuple(outcomes))
             picked[str(formula)] = formula.values(outcomes, counted)
-    return {name: as_decimal(np.asarray(values)) for name, values in (picked or outcomes).items()}
+    found = {name: np.asarray(values) for name, values in (picked or outcomes).items()}
+    return found if raw else {name: as_decimal(values) for name, values in found.items()}
 
 
 def outcomes_named(typed: str, names: Collection[str]) -> list[str]:
