@@ -139,10 +139,10 @@ class Distribution:
 
     def is_like(self, other: Distribution) -> bool:
         """Whether the two have the same odds, whatever they are called."""
-        return (
-            self.is_flag == other.is_flag
-            and np.array_equal(self.faces, other.faces)
-            and bool((abs(self.odds - other.odds) <= 1e-12 * self.odds + 1e-290).all())
+        if self.is_flag != other.is_flag or self.faces.tobytes() != other.faces.tobytes():
+            return False
+        return self.odds.tobytes() == other.odds.tobytes() or bool(
+            (abs(self.odds - other.odds) <= 1e-12 * self.odds + 1e-290).all()
         )
 
     @cached_property

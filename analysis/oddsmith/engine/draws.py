@@ -141,7 +141,7 @@ class Guide:
         # Bytes keep more of the table in cache.
         kind = np.uint8 if table.faces.min() >= 0 and table.faces.max() < 255 else np.int32
         self._undecided = np.iinfo(kind).max
-        self._bits = (15 if kind is np.uint8 else 13) if rows == 1 else 12 if rows <= 256 else 10
+        self._bits = (16 if kind is np.uint8 else 13) if rows == 1 else 12 if rows <= 256 else 10
         cells = 1 << self._bits
         self._cell_type = np.uint16 if rows * cells <= 2**16 else np.uint32
         cumulative = table.odds.cumsum(axis=1).clip(0, 1)
@@ -158,7 +158,7 @@ class Guide:
         self, rows: Array | None, bits: Array, more: Callable[[Array], Array], where: Array | None
     ) -> Array:
         """A face for each 16-bit draw. `more` gives the tied draws a further fraction each."""
-        cell: Array = bits >> np.uint16(16 - self._bits)
+        cell: Array = bits >> (16 - self._bits) if self._bits < 16 else bits
         if rows is not None:
             first: Array = rows.astype(self._cell_type)
             first <<= self._bits

@@ -85,8 +85,8 @@ class Dealer:
 
     def constant(self, die: Die, where: Array | None) -> Array:
         """The roll of a die with one face."""
-        faces = np.full(self.n, die.low, self.dtype(die))
-        return faces if where is None else faces * where
+        face = self.dtype(die)(die.low)
+        return np.full(self.n, face) if where is None else where * face
 
     def dtype(self, die: Rollable) -> Any:
         return np.bool_ if die.is_flag else self.whole
@@ -150,7 +150,7 @@ class Roll:
 
         A `where` or a die with a row for each creature gives a row for each creature.
         """
-        if not isinstance(die, Die | Pick | Check):
+        if not isinstance(die, (Die, Pick, Check)):
             if isinstance(die, np.ndarray):
                 raise BadInput("roll takes a die, not an array. Write roll(d20 <= score).")
             die = Die(die)
@@ -160,10 +160,8 @@ class Roll:
             where = np.asarray(where)
             if where.dtype != bool:
                 raise BadInput("`where` takes flags. Compare first, as in where=hits > 0.")
-        elif varying is None or varying.shape == (self.n,):
-            return self._dealer.deal(die, label, None)
-        arrays = [array for array in (varying, where) if array is not None]
-        if all(array.shape == (self.n,) for array in arrays):
+        row = (self.n,)
+        if (varying is None or varying.shape == row) and (where is None or where.shape == row):
             return self._dealer.deal(die, label, where)
         return self._broadcast(die, label, where)
 

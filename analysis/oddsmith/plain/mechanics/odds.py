@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from fractions import Fraction
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from oddsmith.plain.mechanics.mechanic import Mechanic
 
 T = TypeVar("T")
-_STEADY = (int, bool, str, float, type(None), Die, Fraction)
+_STEADY = frozenset({int, bool, str, float, type(None), Die, Fraction})
 _MOST_WAYS = 2_000
 _MOST_KEPT, _MOST_VERSIONS = 20_000, 64
 _AT_WORK: Any = object()
@@ -42,9 +42,9 @@ def _shelf(replacements: tuple[Any, ...]) -> _Shelf:
     return _Shelf()
 
 
-def is_steady(values: Iterable[Any]) -> bool:
+def is_steady(values: Collection[Any]) -> bool:
     """Whether no call can change them."""
-    return all(
+    return _STEADY.issuperset(map(type, values)) or all(
         type(v) in _STEADY or (isinstance(v, tuple | frozenset) and is_steady(v)) for v in values
     )
 
@@ -98,7 +98,7 @@ def _worked_out(
 
             shelf.cut_into_steps.add(mechanic)
             ways = ways_in_steps(mechanic, book, arguments, dog)
-    if not is_steady(result for result, _ in ways):
+    if not is_steady([result for result, _ in ways]):
         return None
     odds: dict[Any, float] = {}
     for result, chance in ways:

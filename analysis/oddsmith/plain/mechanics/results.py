@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from oddsmith.plain.mechanics.mechanic import Mechanic
 
 Parts = tuple[str, ...]
+_NOUGHT: Any = np.int32(0)
 
 
 class Results:
@@ -53,12 +54,13 @@ class Results:
         self.is_flag = [self._is_flag[i] for i in self._wanted]
         self.values: list[Array] = [each[:, self._wanted].astype(np.int64) for each in arrays]
         self.odds = [odds.odds for odds in every]
+        self._noughts: list[Any] = [np.False_ if flag else _NOUGHT for flag in self._is_flag]
 
     def result(self, columns: Sequence[Any], *, counted: bool = False) -> Any:
         """The wanted parts, in the form that the mechanic gives."""
         if self._kind is None:
             return columns[0]
-        parts: list[Any] = [np.False_ if f and not counted else np.int32(0) for f in self._is_flag]
+        parts = [_NOUGHT] * len(self._noughts) if counted else self._noughts.copy()
         for place, column in zip(self._wanted, columns, strict=True):
             parts[place] = column
         return tuple.__new__(self._kind, parts)
