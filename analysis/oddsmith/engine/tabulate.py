@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
+from oddsmith.dice import Die
 from oddsmith.engine.distinct import ranges
 from oddsmith.engine.state import mapped, taken
 from oddsmith.errors import BadInput
@@ -21,6 +22,8 @@ T = TypeVar("T")
 _TRIALS_A_CASE = 4
 # Past this many, only the cases that some trial is in are worked out.
 _FEW_CASES = 512
+_MOST_KEPT_CASES = 2**13
+_IN_PYTHON = frozenset({int, bool, str, Die})
 
 
 class Cases(NamedTuple):
@@ -36,6 +39,8 @@ class Cases(NamedTuple):
 
 def cases_of(arguments: Sequence[Any], among: Array | None = None) -> tuple[Cases, Any]:
     """The cases that some arguments make, and each trial's. With `among`, only of those trials."""
+    if _IN_PYTHON.issuperset(types := tuple(map(type, arguments))):
+        return Cases(tuple(arguments), types), None
     fixed, kinds, places, columns = list[Any](), list[type](), [], []
     for place, given in enumerate(arguments):
         if isinstance(given, np.ndarray) and given.ndim:
@@ -99,7 +104,7 @@ def listed(cases: Cases) -> Iterator[tuple[Any, ...]]:
 
 
 def in_python(value: Any) -> Any:
-    return value.item() if isinstance(value, np.generic | np.ndarray) else value
+    return value.item() if isinstance(value, (np.generic, np.ndarray)) else value
 
 
 def for_each(function: Callable[..., Any], *arguments: Any) -> Any:
@@ -110,16 +115,20 @@ def for_each(function: Callable[..., Any], *arguments: Any) -> Any:
     cases, case = cases_of(arguments)
     if case is None:
         return function(*cases.fixed)
-    rule = getattr(function, "__self__", None)
-    # A rule cannot change, so what its method gave for one batch holds for the next.
-    if isinstance(rule, Rule) and not cases.seen and set(cases.kinds) <= {int, bool}:
-        key = id(rule), function.__func__, cases  # type: ignore[attr-defined]
-        if key not in rule.book.tables:
-            rule.book.tables[key] = _columns(function, cases), rule
-        columns = rule.book.tables[key][0]
-    else:
-        columns = _columns(function, cases)
+    columns = _kept(function, cases, _columns)
     return mapped(for_caller, taken(columns, case.astype(np.intp, copy=False)))
+
+
+def _kept(function: Callable[..., Any], cases: Cases, work: Callable[[Any, Cases], Any]) -> Any:
+    """A rule cannot change, so what its method gave for one batch holds for the next."""
+    rule = getattr(function, "__self__", None)
+    is_small = not cases.seen and math.prod(cases.spans) <= _MOST_KEPT_CASES
+    if not (isinstance(rule, Rule) and is_small and set(cases.kinds) <= {int, bool}):
+        return work(function, cases)
+    key = id(rule), function.__func__, cases, work.__name__  # type: ignore[attr-defined]
+    if key not in rule.book.tables:
+        rule.book.tables[key] = work(function, cases), rule
+    return rule.book.tables[key][0]
 
 
 def _columns(function: Callable[..., Any], cases: Cases) -> Any:
@@ -140,7 +149,12 @@ def tabulated(function: Callable[..., T], *numbers: Counts) -> T:
     lows, spans = ranges(list(arrays.values()))
     if not arrays or math.prod(spans) * _TRIALS_A_CASE > max(a.size for a in arrays.values()):
         return function(*numbers)
-    grid = np.indices(spans, np.int32).reshape(len(spans), -1) + np.int32(lows)[:, None]  # type: ignore[arg-type,index]
-    cases = (dict(enumerate(numbers)) | dict(zip(arrays, grid, strict=True))).values()
+
+    def on_grid(function: Callable[..., T], _: Cases) -> T:
+        grid = np.indices(spans, np.int32).reshape(len(spans), -1) + np.int32(lows)[:, None]  # type: ignore[arg-type,index]
+        return function(*(dict(enumerate(numbers)) | dict(zip(arrays, grid, strict=True))).values())
+
+    fixed = tuple(0 if place in arrays else in_python(n) for place, n in enumerate(numbers))
+    cases = Cases(fixed, tuple(map(type, fixed)), tuple(arrays), tuple(lows), tuple(spans))
     case = _case_of_trial(list(arrays.values()), lows, spans).astype(np.intp)
-    return cast(T, taken(function(*cases), case))
+    return cast(T, taken(_kept(function, cases, on_grid), case))

@@ -139,11 +139,10 @@ class Quicksand(Bearer, Rule):
 
     def _allowance(self, limits: list[Counts], round: int, height: Counts, load: Counts) -> Counts:
         """The action points of a victim who has sunk for so many rounds."""
+        return action_points(limits, tabulated(self._felt, round, height, load))
 
-        def felt(height: Counts, load: Counts) -> Counts:
-            return for_each(self._burden, for_each(self._depth, round, height), load)
-
-        return action_points(limits, tabulated(felt, height, load))
+    def _felt(self, round: int, height: Counts, load: Counts) -> Counts:
+        return for_each(self._burden, for_each(self._depth, round, height), load)
 
     def _depth(self, round: int, height: int) -> int:
         """A place in DEPTHS."""
@@ -160,7 +159,7 @@ class Quicksand(Bearer, Rule):
         """The share of body weight that is left, at each depth."""
         return [1 - mass_lost(self.book, depth, "quicksand") for depth in DEPTHS[:SUBMERGED]]
 
-    def opening(self) -> tuple[Phase, ...]:
+    def closing(self) -> tuple[Phase, ...]:
         # The edge is rolled last: by then, victims who fare alike have merged.
         return (self._find_edge,)
 
