@@ -226,8 +226,8 @@ class Siege(Rule):
     def start(self, roll: Roll) -> Assault:
         fire = self._incendiary
         return Assault(
-            points=fixed(points_of(self.book, self.structure, self.points)),
-            crew=fixed(self._besiegers),
+            points=points_of(self.book, self.structure, self.points),
+            crew=self._besiegers,
             target_hit_points=roll.stat(self.hit_points, "besieger's hit points"),
             clinging=(fixed(0),) * (fire.rounds - 1 if fire else 0),
         )
@@ -254,7 +254,7 @@ class Siege(Rule):
         )
 
     def _shoot(self, number: int, assault: Assault, roll: Roll) -> Assault:
-        shooting = both(~assault.fighting_fire, both(assault.points > 0, assault.crew > 0))
+        shooting = both(~assault.fighting_fire, (assault.points > 0) & (assault.crew > 0))
         archer = roll.scope(f"defender {number}")
         arrow = shot.rolled(archer, self._bows_need, self.bow, where=shooting, parts=("damage",))
         left = assault.target_hit_points - arrow.damage
