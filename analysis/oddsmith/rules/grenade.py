@@ -217,8 +217,9 @@ def is_vulnerable(book: Book, toss: Toss, unholy: bool) -> bool:
 
 @mechanic
 def _throw(thac0: Die, dexterity: Die, distance: int) -> Landing:
-    toss, score = Toss.model_construct(distance=distance), roll(dexterity, "dexterity")
-    return grenade_throw(throw_needs(book, toss, roll(thac0, "THAC0"), score), score, distance)
+    score = roll(dexterity, "dexterity")
+    hindrance = throw_needs(book, Toss.model_construct(distance=distance), 0, score)
+    return grenade_throw(roll(thac0, "THAC0") + hindrance, score, distance)
 
 
 class Grenade(Toss, Rule):
