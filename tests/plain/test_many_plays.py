@@ -87,6 +87,23 @@ def test_a_result_means_the_same_when_grouped_trials_go_on_one_by_one():
     assert oddsmith.simulate(HandedOn, trials=1_000_000, seed=1, workers=1).mean("right") == 1
 
 
+@mechanic
+def gain(most: int) -> int:
+    return pick([1, most])
+
+
+class Freak(Rule):
+    """One case has the least odds that a float can hold, and it decides how the sum is cut."""
+
+    def start(self, roll):
+        freak = roll(Die({0: 1, 1: 5e-162}), "one") * roll(Die({0: 1, 1: 1e-162}), "other")
+        return gain.summed(roll, 300, 2 + 35 * freak)
+
+
+def test_exact_odds_hold_when_a_case_underflows_in_the_middle_of_a_sum():
+    assert oddsmith.exact(Freak).mean("result") == approx(300 * 1.5)
+
+
 def test_a_count_of_successes_is_known_from_one_call():
     die = pool_in(lambda: sum(roll(d20) >= 15 for _ in range(40)), Book())
     assert die.odds == approx(stats.binom.pmf(range(41), 40, 0.3))

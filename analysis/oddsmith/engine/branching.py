@@ -86,11 +86,6 @@ class Brancher(Evaluator):
         return parents, np.minimum(ways, last), shares[parents, ways]
 
     def _is_new(self) -> bool:
-        # Rows whose odds underflow are gone, and the rule may now skip the rolls made for them.
-        for made in self._wheres[self._calls :]:
-            if made is None or made.any():
-                break
-            self._calls += 1
         return self._calls == len(self._rolled)
 
     def _branch(self, die: Any, label: str, where: Array | None) -> None:

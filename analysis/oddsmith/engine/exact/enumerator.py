@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from oddsmith.dice.distribution import RAREST
 from oddsmith.engine.branches import Branches
 from oddsmith.engine.branching import Brancher
 from oddsmith.engine.distinct import merged, run_starts
@@ -209,7 +210,8 @@ class Enumerator(Brancher):
         )
 
     def _share_out(self, weights: Array, odds: Array) -> Array:
-        return weights[:, None] * odds
+        # If a row underflowed away, the replay could ask for other rolls than those already made.
+        return np.maximum(weights, RAREST)[:, None] * odds
 
 
 def _fingerprint(state: Any) -> list[bytes]:
