@@ -88,8 +88,8 @@ def test_a_result_means_the_same_when_grouped_trials_go_on_one_by_one():
 
 
 @mechanic
-def gain(most: int) -> int:
-    return pick([1, most])
+def gain(freak: int) -> int:
+    return pick([1, 37 if freak else 2])
 
 
 class Freak(Rule):
@@ -97,7 +97,7 @@ class Freak(Rule):
 
     def start(self, roll):
         freak = roll(Die({0: 1, 1: 5e-162}), "one") * roll(Die({0: 1, 1: 1e-162}), "other")
-        return gain.summed(roll, 300, 2 + 35 * freak)
+        return gain.summed(roll, 300, freak)
 
 
 def test_exact_odds_hold_when_a_case_underflows_in_the_middle_of_a_sum():
