@@ -97,6 +97,11 @@ def duds(usual, kind, delivery, surface):
     return usual(kind, delivery, surface) if roll("d4", "house die") > 1 else (False, 0, 0)
 
 
+@replaces("grenade_burst")
+def brittle(usual, kind, delivery, surface):
+    return usual(kind, delivery, "hard" if roll("d2", "house die") == 1 else surface)
+
+
 @replaces("round_of_waking")
 def slow_to_wake(usual, sleeper, stimulus, distance):
     return usual(sleeper, stimulus, distance) + roll("d2", "house die")
@@ -170,6 +175,7 @@ MOVES = [
     (one_flare, "siege", POTS | {"rounds": 6}, "breached", 0.55),
     (two_tries, "grenade", {}, "on_target", 0.775),
     (duds, "grenade", {}, "burst", 0.85 * 0.75),
+    (brittle, "grenade", {"surface": "soft"}, "target_damage", 0.425 * (0.55 * 5 + 0.12 * 2.5)),
     (slow_to_wake, "rouse", {}, "rounds_asleep", 3.5),
 ]
 each_move = pytest.mark.parametrize(("house", "rule", "situation", "outcome", "wanted"), MOVES)

@@ -191,8 +191,6 @@ def damage_in(
 ) -> Counts:
     """The summed damage to vulnerable creatures, one in each of the hexes given."""
     crowd = Counter(hexes)
-    if not crowd or (toss.surface == "soft" and toss.delivery == "thrown"):
-        return 0
 
     def caught(q: int, r: int) -> tuple[int, int]:
         return crowd[q, r], sum(crowd[wet] for wet in splashed(book, toss, (q, r)))
@@ -281,10 +279,11 @@ class Grenade(Toss, Rule):
 
     def outcomes(self, blast: tuple[Landing, Burst], rounds: Counts) -> Outcomes:
         (landing, burst), creatures = blast, self.formation.creatures
+        harms = any(each.full or each.splash for each, _ in self._bursts())
 
         def harm(among: Iterable[Creature]) -> Counts:
             hexes = [c.hex for c in among if is_vulnerable(self.book, self, c.unholy)]
-            return damage_in(self.book, self, landing, burst, hexes)
+            return damage_in(self.book, self, landing, burst, hexes) if hexes and harms else 0
 
         return {
             "on_target": ~(landing.fumble | landing.near_miss | landing.bad_miss),
@@ -298,11 +297,13 @@ class Grenade(Toss, Rule):
             "foe_damage": harm(c for c in creatures if c.side == "foe"),
         }
 
+    def _bursts(self) -> list[tuple[Burst, float]]:
+        return grenade_burst.odds(self.book, self.kind, self.delivery, self.surface)
+
     def hex_odds(self) -> tuple[dict[Hex, float], dict[Hex, float]]:
         """For each hex in reach: the exact chance of a landing; and a victim's mean damage."""
-        bursts = grenade_burst.odds(self.book, self.kind, self.delivery, self.surface)
-        full = sum(burst.full * chance for burst, chance in bursts)
-        splash = sum(burst.splash * chance for burst, chance in bursts)
+        full = sum(burst.full * chance for burst, chance in self._bursts())
+        splash = sum(burst.splash * chance for burst, chance in self._bursts())
         chances, damage = defaultdict[Hex, float](float), defaultdict[Hex, float](float)
         for (q, r, *_), chance in _throw.odds(self.book, self.thac0, self.dexterity, self.distance):
             chances[q, r] += chance
