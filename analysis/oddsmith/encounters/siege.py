@@ -24,14 +24,11 @@ from oddsmith.rules.fields import Count, Damage, HitPoints, Modifier, Rounds, Se
 from oddsmith.rules.fire import FireNumbers, Protection, burn, fire_attack, fireproof
 from oddsmith.rules.rocks import Feet, RockNumbers, Size, harmless_drop, rock_damage, rock_needs
 from oddsmith.rules.structures import Points, StructureName, StructureNumbers, points_of
-from oddsmith.toolkit import MAX_ROUNDS, Book, Counts, Flags, Named, Outcomes, Phase, Roll, Rule
+from oddsmith.toolkit import MAX_ROUNDS, Counts, Flags, Named, Outcomes, Phase, Roll, Rule
 
 PLAIN = "plain"
 Few = Annotated[int, Field(ge=0, le=100)]
-
-
-def _missiles(book: Book) -> list[str]:
-    return [PLAIN, *book.unrecorded(SiegeNumbers).incendiaries]
+Missile = Annotated[str, Named(lambda book: [PLAIN, *book.unrecorded(SiegeNumbers).incendiaries])]
 
 
 class Assault(NamedTuple):
@@ -81,7 +78,7 @@ class Siege(Rule):
 
     engine: EngineName = about("light_catapult", "The kind of engine.")
     engines: Few = about(3, "How many there are.")
-    missile: Annotated[str, Named(_missiles)] = about("greek_fire", "What they shoot.")
+    missile: Missile = about("greek_fire", "What they shoot.")
     distance: Count = about(14, "Hexes from the besiegers to the structure.")
     rocks: Few = about(0, "Besiegers who each drop a rock a round.")
     size: Size = about("large", "The size of the rocks.")
@@ -247,7 +244,7 @@ class Siege(Rule):
         fighting = both(may_fight, assault.fire_dice >= self.fight_from)
         points, dice = burn(roll, assault.fire_dice, fighting)
         return assault._replace(
-            points=(assault.points - points).clip(0, None),
+            points=np.maximum(assault.points - points, 0),
             fire_dice=dice,
             fighting_fire=fighting,
             rounds_fighting=assault.rounds_fighting + fighting,

@@ -210,7 +210,8 @@ class Artillery(Rule):
         return Barrage(roll.stat(self.thac0, "THAC0") - roll.stat(self.ac, "AC"))
 
     def opening(self) -> tuple[Phase, ...]:
-        return (self._shoot, self._splinter) if self._shots() else ()
+        phases = (self._shoot, self._splinter) if self._splinters else (self._shoot,)
+        return phases if self._shots() else ()
 
     @property
     def _splinters(self) -> bool:
@@ -232,8 +233,6 @@ class Artillery(Rule):
         return max(each.damage for each, _ in engine_shot.odds(self.book, needs, self.engine))
 
     def _splinter(self, barrage: Barrage, roll: Roll) -> Barrage:
-        if not self._splinters:
-            return barrage
         splinters = (self._shots() - barrage.landed.hits) * self.bystanders
         roll = roll.scope("splinter")
         struck = splinter.summed(roll, splinters, barrage.needs, parts=("damage",))

@@ -37,8 +37,9 @@ class Formation:
 
 
 def _hex(given: Any) -> Hex:
+    parts = given if isinstance(given, list) else str(given).strip("()[] ").split(",")
     try:
-        q, r = (int(str(part).replace("−", "-").removesuffix(".0")) for part in _parts(given))
+        q, r = (int(str(part).replace("−", "-").removesuffix(".0")) for part in parts)
     except ValueError:
         raise BadInput(
             f"{quoted(given)} is not a hex. Write two whole numbers, as in at = [1, -1]."
@@ -46,10 +47,6 @@ def _hex(given: Any) -> Hex:
     if max(abs(q), abs(r)) > MAX_COORDINATE:
         raise BadInput(f"{quoted(given)} is off the map. Keep within {MAX_COORDINATE:,} hexes.")
     return q, r
-
-
-def _parts(given: Any) -> list[Any]:
-    return given if isinstance(given, list) else str(given).strip("()[] ").split(",")
 
 
 class _Entry(Declared):

@@ -9,7 +9,6 @@ from oddsmith import Die, choose, entry, mechanic, roll
 from oddsmith.rules.attack import (
     AttackNumbers,
     Ranges,
-    Shot,
     attack_roll,
     dexterity_modifier,
     shot,
@@ -54,17 +53,12 @@ class Cast(NamedTuple):
 
 
 @mechanic
-def _throw(needs: int, damage: Die | None) -> Shot:
-    return Shot(attack_roll(needs, 0).hit, 0) if damage is None else shot(needs, damage)
-
-
-@mechanic
 def _throw_until_it_catches(needs: Die, throws: int, damage: Die | None) -> Cast:
     needed = roll(needs, "roll needed")
     for number in range(1, throws + 1):
-        throw = _throw(needed, damage)
-        if throw.hit:
-            return Cast(number, throw.damage)
+        hit, dealt = (attack_roll(needed, 0).hit, 0) if damage is None else shot(needed, damage)
+        if hit:
+            return Cast(number, dealt)
     return Cast(0, 0)
 
 
