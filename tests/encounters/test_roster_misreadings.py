@@ -70,6 +70,7 @@ def saved(sheet, tmp_path):
         ("Damage", "1d6 per HD", "size"),
         ("Damage", "1d4 claw 1d6 bite", "two figures"),
         *[("Damage", cell, "no damage") for cell in ("special", "katana", "2 claws")],
+        *[("Damage", cell, "no damage") for cell in ("gaze (2 rounds)", "bite (sleep 1d6 turns)")],
         ("HP", "100/100", "several values"),
         ("HP", "12/12", "two values"),
         ("HP", "1-1", "below 1"),

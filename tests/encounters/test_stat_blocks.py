@@ -60,6 +60,21 @@ def beasts(tmp_path):
         ("2 claws/1 bite or 1 kick", "1d2/1d8/3d6", "1d2 / 1d2 / 1d8"),
         ("1 horn or 1 kick", "1d8 horn, 1d4 kick", "1d8"),
         ("1 bite or breath, 1 tail", "2d6 bite or breath, 1d4 tail", "2d6 / 1d4"),
+        ("2 claws, 1 bite", "1d2 claw, 1d8 bite, all plus itching", "1d2 / 1d2 / 1d8"),
+        ("2 claws, 1 bite", "1d2/1d2/itching", "1d2 / 1d2"),
+        ("3 (2 claws, bite)", "1d2/1d8", "1d2 / 1d2 / 1d8"),
+        ("1", "1d2, 1d4 or 1d8", "1d2"),
+        ("2 strikes", "1d8", "1d8 / 1d8"),
+        ("2 strikes (1d8), 2 constrictions (1d4)", None, "1d8 / 1d8 / 1d4 / 1d4"),
+        ("1 horn or 1d4 quills (90' range)", "1d8 horn, 1d2 quill", "1d8"),
+        ("2 to 5 heads (1d8)", None, "1d8 / 1d8"),
+        ("Weapon, usually a pick (1d4) or maul (1d10)", None, "1d4"),
+        ("Sling (80 ft)", None, "1d4"),
+        ("Horn (1d8, +2 to hit), spit (3/day)", None, "1d8"),
+        (None, "1d8+2 save or itch", "1d8+2"),
+        (None, "1d8 (25% chance of itching for 2d4 turns)", "1d8"),
+        (None, "1d8 (2 attacks)", "1d8 / 1d8"),
+        (None, "3-9 d4", "3d4"),
     ],
 )
 def test_attacks_are_read_as_printed(attacks, damage, wanted):
@@ -85,6 +100,7 @@ def test_attacks_are_read_as_printed(attacks, damage, wanted):
         ({"THAC0": "16 [+3]"}, "thac0", 16),
         ({"HD": None, "Class": "F3", "HP": "9", "Str": "18/76"}, "thac0", 17),
         ({"No.": "2-8 (3-30)"}, "count", "2d4"),
+        ({"No.": "1d4 Wild/Lair 2d6"}, "count", "1d4"),
     ],
 )
 def test_figures_are_read_as_printed(cells, column, wanted):
@@ -106,6 +122,18 @@ def test_pipes_and_json_records_are_tables(tmp_path):
     (tmp_path / "a.json").write_text(json.dumps([ORC]))
     for name in ("a.md", "a.json"):
         assert oddsmith.roster(tmp_path / name).rows.to_numpy().tolist() == [read().tolist()]
+
+
+def test_json_records_may_go_by_name_and_list_their_variants(tmp_path):
+    sizes = [{"type": "Small", "hd": 1}, {"type": "Large", "hd": 3, "ac": 4}]
+    beasts = {
+        "Newt": {"ac": 7, "damage": "1d4", "variants": sizes},
+        "Orc": {"hd": 2, "ac": 6, "damage": 3},
+    }
+    (tmp_path / "a.json").write_text(json.dumps(beasts))
+    rows = oddsmith.roster(tmp_path / "a.json").rows[["name", "hit_points", "ac"]]
+    wanted = [["Newt, Small", "1d8", 7], ["Newt, Large", "3d8", 4], ["Orc", "2d8", 6]]
+    assert rows.to_numpy().tolist() == wanted
 
 
 def test_an_older_rosters_notes_and_like_named_columns_do_not_stop_it(tmp_path):

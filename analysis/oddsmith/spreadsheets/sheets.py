@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import csv
 import io
-import json
 import os
 import re
 import unicodedata
@@ -16,6 +15,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from oddsmith.errors import BadInput, listing, printable, quoted
 from oddsmith.files import PathLike, read_text
+from oddsmith.spreadsheets.json_records import json_tab
 from oddsmith.spreadsheets.workbooks import Tab, read_workbook
 
 if TYPE_CHECKING:
@@ -68,7 +68,7 @@ def read_spreadsheet(source: PathLike | pd.DataFrame, known: Collection[str]) ->
         raise BadInput(f"{name}: {suffix} files are not read. Save it as .xlsx or as UTF-8 CSV.")
     if suffix not in _WORKBOOKS:
         text = read_text(path)
-        tab = _json_tab(text, name) if suffix == ".json" else _csv_tab(text, known, name)
+        tab = json_tab(text, name) if suffix == ".json" else _csv_tab(text, known, name)
         return _checked(_table(tab, known), name)
     tabs = read_workbook(path)
     tables = {title: table for title, tab in tabs.items() if (table := _table(tab, known))}
@@ -88,27 +88,6 @@ def _frame_tab(frame: pd.DataFrame) -> Tab:
         raise _too_long("DataFrame")
     rows = frame.astype(object).where(frame.notna(), "").to_numpy().tolist()
     return _tab_of([frame.columns, *rows])
-
-
-def _json_tab(text: str, name: str) -> Tab:
-    """A list of records, which may have a key of its own. The first record is row 1."""
-    try:
-        records = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise BadInput(f"{name}: not valid JSON ({error}). Mend it there.") from None
-    if isinstance(records, dict):
-        lists = [value for value in records.values() if isinstance(value, list)]
-        records = lists[0] if len(lists) == 1 else None
-    if not isinstance(records, list) or not all(isinstance(record, dict) for record in records):
-        raise BadInput(f'{name}: not a list of records, as in [{{"name": "Orc", "ac": 6}}].')
-    columns: dict[str, int] = {}
-    cells = {
-        (number, columns.setdefault(key, len(columns) + 1)): value
-        for number, record in enumerate(records, 1)
-        for key, value in record.items()
-        if value is not None
-    }
-    return Tab(cells | {(0, column): key for key, column in columns.items()})
 
 
 def _checked(table: Spreadsheet | None, name: str) -> Spreadsheet:

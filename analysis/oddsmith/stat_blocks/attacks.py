@@ -21,6 +21,7 @@ from oddsmith.stat_blocks.grammar import (
     tidied,
     written,
 )
+from oddsmith.stat_blocks.phrases import plainly
 
 MAX_ATTACKS = 20
 
@@ -37,8 +38,7 @@ _ELEMENTS = _words("acid fire heat flame cold electricity electrical lightning s
 _NOT_A_BLOW = _words("gaze breath spell spells song special magic charm poison paralysis wail web")
 _SOMETIMES = _words("if when while vs versus against on hug rend rake charge charging round")
 _UNITS = _words("hp point points pt pts damage dmg")
-# What a hit drains is not damage.
-_DRAINED = re.compile(r"\b\d+ (?=levels?\b|(points? )?(of )?(str|con|dex|int|wis|cha)(\b|[ersi]))")
+_ALL = _words("all each both")
 _SCALES = _words("hd level die dice foot age")
 
 
@@ -64,13 +64,15 @@ def turns(
         return ()
     reader = _Reader(damage or attacks, weapons, notes, has_counts=not damage)
     listed = reader.listed(is_counted=bool(attacks))
-    counts = _counts(attacks, notes) if damage and attacks else []
+    counts = _counts(plainly(attacks, notes), notes) if damage and attacks else []
     rate = re.fullmatch(r"(\d+) ?/ ?([12])", attacks) if damage else None
     if len(listed) == 1 and rate:
         fewer, more = int(rate[1]) // int(rate[2]), -(-int(rate[1]) // int(rate[2]))
         each = dict.fromkeys([fewer, more] if fewer else [more, fewer])
         return tuple(_blows([_Group(times, listed[0])]) for times in each)
-    if (used := _entries_used(listed, counts, attacks)) < len(listed):
+    # Of one attack, `1d3, 1d6 or 2d4` gives three sizes.
+    are_choices = counts == [(1, True)] and listed[0] and re.search(r", ?\S+,? or \d", damage)
+    if (used := 1 if are_choices else _entries_used(listed, counts, attacks)) < len(listed):
         notes.append(f"{quoted(damage)} lists more than one turn uses, and the first are used")
     blows = _blows(_matched(listed[:used], counts, damage, attacks))
     if len(listed) == 1 < len(blows) and re.search(r"d\d+ ?\+ ?\d*d\d", tidied(damage)):
@@ -142,6 +144,10 @@ def _counts(typed: str, notes: list[str]) -> list[tuple[int, bool]]:
     """`3`, `2 claws/1 bite` or `claw/claw/bite`. A bonus to hit, or a label, counts nothing."""
     if re.match(r"[-+]\d|1?d20", tidied(typed)) or not re.search(r"[^\W_]", typed):
         return []
+    if spelt_out := re.fullmatch(r"(\d+) ?\(([^()]*[^\W\d][^()]*)\)", typed):
+        kinds = _counts(spelt_out[2], [])
+        if sum(times for times, _ in kinds) == int(spelt_out[1]):
+            return kinds
     label = re.sub(r"[^\w/,]", " ", typed)  # with no figure in it, any punctuation will do
     counted = re.sub(r"\+ ?(?=\d+ [^\W\d])", ",", typed)
     cell = parsed(counted if re.search(r"\d", typed) else label.replace("_", " "))
@@ -199,12 +205,13 @@ class _Reader:
         """An entry for each attack, which is None for one that deals no damage."""
         if self.has_counts and re.fullmatch(r"[\d/ ]+", self.typed):
             raise BadInput(f"{quoted(self.typed)} counts attacks, but gives no damage. Add that.")
-        if (die := in_notation(self.typed, self.notes)) is not None:
+        plain = plainly(self.typed, self.notes)
+        if plain == tidied(self.typed) and (die := in_notation(self.typed, self.notes)) is not None:
             return [Blow(die)]
         pair = re.fullmatch(r"(\d\d?)/(\d\d?)", self.typed)
         if pair and pair[1] != pair[2] and not is_counted:
             raise as_date(self.typed)
-        listed = _spread(self._chosen(parsed(_DRAINED.sub("", tidied(self.typed)))))
+        listed = _spread(self._chosen(parsed(plain)))
         if not any(listed):
             raise BadInput(
                 f"{quoted(self.typed)} gives no damage.{suggestion(self.typed, self.weapons, 0.8)} "
@@ -238,7 +245,9 @@ class _Reader:
                 continue
             is_rare = place and _SOMETIMES.intersection(_before_a_sign(part))
             groups = [_Group(None, None)] if is_rare else self._part(part, carried)
-            yield from groups
+            # `, all plus paralysis` goes with the attacks before it, and is not one more.
+            is_a_rider = place and part.of("SIGN") and _ALL.issuperset(_before_a_sign(part))
+            yield from groups if groups[0].blow or not is_a_rider else ()
             carried = None if groups[0].blow or part.asides else groups[0].times
             if not groups[0].blow:
                 self.notes.append(f"{quoted(part)} is not played")
@@ -254,6 +263,8 @@ class _Reader:
             has_damage = inner or len(part.of("FIGURE")) > 1 or self._weapon(part)
             if said[0].isdigit() and (self.has_counts or has_damage):
                 times, said = int(said[0]), said[1:]
+            elif self.has_counts and inner and said[0].type == "FIGURE" and said[1][-1] == "s":
+                times, said = _least(said[0], self.notes), said[1:]
             elif said[0] in _NUMBERS:
                 times = _NUMBERS[said[0]]
             elif said[0].isdigit() and said[1].removesuffix("s") in _LIMBS - {said[1]}:

@@ -77,7 +77,7 @@ def dice(typed: str, notes: list[str]) -> Die:
     text = tidied(typed)
     if re.fullmatch(r"\d\d?/\d\d?", text):
         raise as_date(typed)
-    if "/" in text.replace("//", "").partition("(")[0]:
+    if re.search(r"/(?! ?[a-z]{2})", text.replace("//", "").partition("(")[0]):
         raise BadInput(f"{quoted(typed)} looks like several values. Write one. To divide, use //.")
     if (die := in_notation(re.sub(r"(?<=\)) ?[x×] ?(?=\d)", "*", typed), notes)) is not None:
         return die

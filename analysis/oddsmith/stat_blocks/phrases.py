@@ -1,0 +1,35 @@
+"""Phrases in a cell of attacks whose figures would pass for damage, or for a count."""
+
+import re
+
+from oddsmith.stat_blocks.grammar import tidied
+
+_FIGURE = r"(?<![\w-])(\d*d\d+([-+]\d+)?|\d+(-\d+)?)"
+_ABILITY = "str(ength)?|con(stitution)?|dex(terity)?|int(elligence)?|wis(dom)?|cha(risma)?"
+_NOT_DAMAGE = re.compile(
+    # What a hit drains.
+    rf"\b\d+ (?=(levels?|(points? )?(of )?({_ABILITY}))\b)"
+    # How far, how likely, how long and how often. A few feet may be those that trample.
+    r"|(?<![\w-])\d+(-\d+)? ?(['’\u2032\"”]+|%|ft\b\.?|yards?\b|yds?\b)|\b\d\d+[ -]f(ee|oo)t\b"
+    rf"|{_FIGURE} (round|turn|minute|hour|day)s?\b|\b\d+ ?(x|times)? ?(/|per |a ) ?day\b"
+    # A modifier to another roll.
+    r"|(?<!\d)(?<!\d )[-+]\d+ (to hit|(to |on )?sav(e|es|ing throws?))\b|(?<=save) (at )?[-+]\d+"
+)
+_PLAINER = {
+    r"[(\[][\s,;/]*[)\]]": "",
+    r"(by )?weapons?, ?(usually|typically|normally) ": "",
+    r"\((\d+) attacks\)": r"(x\1)",
+}
+_SOME_DICE = re.compile(r"(\d+) ?(?:-|to) ?(\d+) (d\d+)\b")
+
+
+def plainly(typed: str, notes: list[str]) -> str:
+    """The cell with no figures but its counts and its damage."""
+    text = _NOT_DAMAGE.sub("", tidied(typed))
+    for phrase, plainer in _PLAINER.items():
+        text = re.sub(phrase, plainer, text)
+    for some in _SOME_DICE.finditer(text):
+        if int(some[1]) < int(some[2]):
+            notes.append(f"{some[0]} is a range of dice, and the fewest are used")
+            text = text.replace(some[0], some[1] + some[3])
+    return text.strip() or typed
