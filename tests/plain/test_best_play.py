@@ -12,9 +12,11 @@ import pytest
 
 import oddsmith
 from oddsmith import BadInput, Deck, book, decide, pick, pool, roll, rule
+from oddsmith.cookbook.pig import pig as race
 from oddsmith.model.rulebook import Book
 from oddsmith.plain.best_play import game
 from oddsmith.plain.dealers import PlainDealer, dealt_by
+from one_turn import pig
 
 
 def mean(function, outcome="result", **situation):
@@ -25,33 +27,6 @@ def mean(function, outcome="result", **situation):
 def aimed(function, **aim):
     twin = type(function)(function.__code__, function.__globals__, None, function.__defaults__)
     return rule(**aim)(twin)
-
-
-@rule(maximise="banked")
-def pig():
-    total = 0
-    while decide(["roll", "bank"], "go on?") == "roll":
-        die = roll("d6")
-        if die == 1:
-            return {"banked": 0}
-        total += die
-    return {"banked": total}
-
-
-@rule(minimise="turns")
-def race(goal=100):
-    score = turns = 0
-    while score < goal:
-        turns += 1
-        total = 0
-        while score + total < goal and decide(["bank", "roll"], "go on?") == "roll":
-            die = roll("d6")
-            if die == 1:
-                total = 0
-                break
-            total += die
-        score += total
-    return {"turns": turns}
 
 
 def test_one_turn_of_pig_agrees_with_a_recursion():

@@ -15,17 +15,7 @@ from oddsmith.present.charts.plots import chart_title, figure_of
 from oddsmith.present.text.formats import as_text
 from oddsmith.present.text.tables import sheet_of
 from oddsmith.study.policy_lines import lines_of
-
-
-@rule(maximise="banked")
-def pig():
-    total = 0
-    while decide(["roll", "bank"], "go on?") == "roll":
-        die = roll("d6")
-        if die == 1:
-            return {"banked": 0}
-        total += die
-    return {"banked": total}
+from one_turn import pig
 
 
 @rule(maximise="result")

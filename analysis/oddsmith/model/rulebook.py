@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
 from fnmatch import fnmatchcase
-from functools import cache, cached_property
+from functools import cache
 from typing import Any, ClassVar, NamedTuple, TypeVar, cast
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import Field, ValidationError
 
 from oddsmith.errors import BadInput, listing, printable
 from oddsmith.model.fields import Declared, Slot, conform, explained, members, slots, spelling
 from oddsmith.model.game import classes_in_game_file, game_sections, is_built_in
+from oddsmith.model.watched_reads import View, read_through
 from oddsmith.names import find_name, plain_name, suggestion
 
 # In a book's reads, before the name of a mechanic that was played.
@@ -113,7 +113,7 @@ class Book:
 
     def __getitem__(self, section: type[S]) -> S:
         if section not in self._views:
-            self._views[section] = _View(self.unrecorded(section), section.section_name, self.reads)
+            self._views[section] = View(self.unrecorded(section), section.section_name, self.reads)
         return self._views[section]
 
     def __getattr__(self, name: str) -> Any:
@@ -222,9 +222,9 @@ class Book:
 
     def _asked_for(self) -> dict[tuple[type[Section], str], Any]:
         return self._borrowed | {
-            (section, field): getattr(view._model, field)
+            (section, field): value
             for section, view in self._views.items()
-            for field in vars(view).keys() & section.model_fields.keys()
+            for field, value in read_through(view).items()
         }
 
     def entries(self, section: str | type[Section]) -> dict[str, Entry]:
@@ -305,54 +305,3 @@ def leaves(slot: Slot, value: Any) -> Iterator[tuple[tuple[str, ...], Any, Slot]
         assert inner
         for path, leaf, leaf_slot in leaves(inner, member):
             yield (str(spelling(key)), *path), leaf, leaf_slot
-
-
-def _watched(value: Any, name: str, reads: set[str]) -> Any:
-    if isinstance(value, BaseModel):
-        return _View(value, name, reads)
-    if isinstance(value, dict):
-        return _Rows(value, name, reads)
-    reads.add(name)
-    return value
-
-
-class _View:
-    """Stands in for a section or a row, and records each entry the first time it is read."""
-
-    def __init__(self, model: BaseModel, name: str, reads: set[str]) -> None:
-        self._model, self._name, self._reads = model, name, reads
-
-    def __getattr__(self, key: str) -> Any:
-        kind = type(self._model)
-        if key in kind.model_fields:
-            value = _watched(getattr(self._model, key), f"{self._name}.{key}", self._reads)
-        else:
-            # Methods and properties read through this view too.
-            value = inspect.getattr_static(kind, key)
-            if isinstance(value, cached_property):
-                value = value.func(self)
-            elif hasattr(value, "__get__"):
-                value = value.__get__(self, kind)
-        setattr(self, key, value)
-        return value
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _View, (self._model, self._name, self._reads)
-
-
-class _Rows(Mapping[Any, Any]):
-    def __init__(self, rows: dict[Any, Any], name: str, reads: set[str]) -> None:
-        self._rows, self._name, self._reads = rows, name, reads
-        self._seen: dict[Any, Any] = {}
-
-    def __getitem__(self, key: Any) -> Any:
-        if key not in self._seen:
-            name = f"{self._name}.{spelling(key)}"
-            self._seen[key] = _watched(self._rows[key], name, self._reads)
-        return self._seen[key]
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter(self._rows)
-
-    def __len__(self) -> int:
-        return len(self._rows)
