@@ -209,3 +209,24 @@ def test_a_fights_chart_and_table_leave_out_what_never_happened(change):
     names = [name.get_text() for name in figure_of(found.answer).axes[0].get_yticklabels()]
     assert names == ["red wins", "blue wins"]
     assert sheet_of(found.answer).findings[0].startswith("Never happened: draw, cut_off, ")
+
+
+def test_a_field_called_goal_is_not_taken_for_a_balance_goal():
+    @rule
+    def reach(goal=1):
+        return {"made": roll("d10") >= goal}
+
+    tuned = oddsmith.tune(reach, vary={"goal": "1..9"}, target={"made": 0.3}).answer
+    assert chart_title(tuned).startswith(
+        "The nearest setting is goal 8: the chance of “made” is 30%"
+    )
+
+
+def test_a_page_names_a_roster_without_its_folder_and_outcomes_in_words(tmp_path):
+    (tmp_path / "band.csv").write_text("name,hd,ac,damage\nOrc,1,6,1d6")
+    sides = {"blue": f"{tmp_path}/band.csv:2 orc"}
+    found = oddsmith.compare("skirmish", sides, change={"red.ac": 4}, trials=300, seed=1)
+    found.save_plot(tmp_path / "a.html")
+    page = (tmp_path / "a.html").read_text("utf-8")
+    assert "<p>Blue: band.csv:2 orc.</p>" in page
+    assert "No trial differed in " in page and "friendly fire on red:" in page

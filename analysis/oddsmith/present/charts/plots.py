@@ -146,7 +146,7 @@ def caption_of(answer: Answer) -> str:
     """The situation, and what it takes to repeat the answer."""
     methods = answer.rows[["method", "trials", "seed", "house"]].drop_duplicates()
     rows: list[Any] = methods.to_dict("records")
-    subject = Path(answer.subject).name if "goal" in answer.rows else title_of(answer)
+    subject = Path(answer.subject).name if answer.goal_labels else title_of(answer)
     said = [f"{subject}." * bool(subject), *(method_note(answer, rows) or ["Exact odds."])]
     if refused := len(answer.left_out):
         said.append(f"The rule refused {refused:,} cell{'s' * (refused > 1)}.")

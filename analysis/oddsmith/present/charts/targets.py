@@ -29,7 +29,7 @@ _VERDICTS = {PASS: ("o", style.BLUE), FAIL: ("X", style.RED)}
 
 def tune_chart(answer: Answer, rows: list[Row]) -> Chart:
     nearest = setting(rows[0], answer.swept, labels_of(answer))
-    if "goal" in rows[0]:
+    if answer.goal_labels:
         best = [row for row in rows if all(row[name] == rows[0][name] for name in answer.swept)]
         title = (
             f"The smallest change that meets every goal is {nearest}"

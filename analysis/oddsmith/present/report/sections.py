@@ -101,7 +101,7 @@ def tabled(slug: str, heading: str, description: str, answer: Answer) -> Section
         f"{sentence(labels.outcome(name).words)}: {answer.measures[name]}"
         for name in filter(answer.measures.get, outcomes)
     ]
-    is_of_a_rule = rows and answer.kind != "dice" and "goal" not in rows[0]
+    is_of_a_rule = rows and answer.kind != "dice" and not answer.goal_labels
     typed = [f"To type: {scope.to_type(answer)}."] if is_of_a_rule else []
     return Section(
         slug,

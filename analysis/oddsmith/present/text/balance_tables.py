@@ -117,7 +117,7 @@ def _margin(answer: Answer, row: Row) -> str:
 
 def tune(answer: Answer, rows: list[Row]) -> list[Block]:
     settings = grouped(rows, lambda row: tuple(label_cells(row, answer.swept, answer)))
-    if "is_difference" in rows[0]:
+    if answer.goal_labels:
         return _tuned_to_goals(answer, settings)
     is_extreme = isinstance(rows[0]["target"], str)
     lines = [

@@ -55,10 +55,11 @@ def without_unseen(answer: Answer, rows: list[Row], keep: str = "") -> tuple[lis
 def findings_of(answer: Answer, kept: list[Row]) -> list[str]:
     """Less any list's mention of the outcomes that `without_unseen` has put in its line."""
     unseen = answer.measures.keys() - {row["outcome"] for row in kept}
-    findings = []
+    findings, labels = [], labels_of(answer)
     for finding in answer.findings:
         if listed := re.fullmatch(r"(No trial differed in )(.*?)(:.*)", finding):
-            names = ", ".join(name for name in listed[2].split(", ") if name not in unseen)
+            seen = [labels.outcome(name) for name in listed[2].split(", ") if name not in unseen]
+            names = ", ".join(label.words if labels.for_readers else label.name for label in seen)
             finding = f"{listed[1]}{names}{listed[3]}" * bool(names)
         findings += [finding] * bool(finding)
     return findings
