@@ -1,6 +1,6 @@
 """What a designer's own rule imports from `oddsmith`."""
 
-from oddsmith.engine.acts import Act, InActs
+from oddsmith.engine.acts import Act, InActs, taking_turns
 from oddsmith.engine.tabulate import for_each, tabulated
 from oddsmith.model.arrays import (
     any_one,
@@ -57,5 +57,6 @@ __all__ = [
     "reading",
     "smaller",
     "tabulated",
+    "taking_turns",
     "value_of",
 ]

@@ -17,7 +17,7 @@ def is_even(numbers, sides):
 @pytest.mark.parametrize("first", [0, 2**32 - 5, 9 * 10**9])
 def test_the_hashed_dice_of_a_trial_and_of_its_neighbour_are_independent(first):
     trials = Trials(np.arange(first, first + TRIALS, dtype=np.uint64))
-    a, b, c = (trials.bits(f"1 {n} attack", np.uint16).astype(int) for n in range(3))
+    a, b, c = (trials.bits(f"1 {n} attack").astype(int) for n in range(3))
     assert is_even(a, 2**16)
     assert is_even(a >> 12 << 8 | b >> 12 << 4 | c >> 12, 2**12)
     assert is_even(a % 16 << 8 | b % 16 << 4 | c % 16, 2**12)

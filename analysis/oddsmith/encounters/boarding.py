@@ -137,12 +137,12 @@ class Boarding(InActs):
         return self._melee.muster(roll) | red.launch(roll) | blue.launch(roll) | sea | flags
 
     def acts(self) -> Iterator[Act]:
-        for on_deck, (leader, _) in zip(self._melee.acts(), self._melee.orders, strict=True):
-            ships = self._ships if leader is self._ships[0].crew else self._ships[::-1]
+        for ships in (self._ships, self._ships[::-1]):
             phases = [*self._half(*ships, True), *self._half(*ships[::-1], False), self._grapple]
-            last = self.rounds or _MOST_ROUNDS_AT_SEA
-            yield Act((), phases, self._is_over_at_sea, last, on_deck.skipped, self._heave_to)
-            yield on_deck._replace(skipped=partial(self._stays_aboard, on_deck.skipped))
+            last, follows = self.rounds or _MOST_ROUNDS_AT_SEA, partial(_follows, ships[0])
+            yield Act((), phases, self._is_over_at_sea, last, follows, self._heave_to)
+        for on_deck in self._melee.acts():
+            yield on_deck.unless(lambda action: ~action["boarded"])
 
     def _half(self, ship: Warship, foe: Warship, initiative: bool) -> list[Phase]:
         shots = [partial(self._shoot, gun, foe) for gun in ship.guns]
@@ -199,9 +199,6 @@ class Boarding(InActs):
         done_with = ("gap", "clocks", "was_alongside", "red_speed", "blue_speed")
         return {key: action[key] for key in action if key not in done_with} | {"at_sea": rounds}
 
-    def _stays_aboard(self, is_led_by_another: Any, action: Fight) -> Flags:
-        return is_led_by_another(action) | ~action["boarded"]
-
     @cached_property
     def _rounds_to_cross(self) -> int:
         cost = self.book[GrappleNumbers].snag_ap + self.book[BoardingNumbers].crossing_ap
@@ -228,3 +225,7 @@ class Boarding(InActs):
         return {name: found[name] for name in self.measures} | self._melee.by_name(
             action, self.asked
         )
+
+
+def _follows(ship: Warship, action: Fight) -> Flags:
+    return action["blue_leads"] == (ship.name == "red")

@@ -141,16 +141,10 @@ class Delve(InActs):
     def acts(self) -> Iterator[Act]:
         for won, melee in enumerate(self._melees):
             rests = [partial(self._rest, place) for place in range(len(self._party)) if won]
-            is_stopped = partial(_was_stopped, won)
-            meeting = _in_fight(won, [*rests, partial(self._meet, melee)])
-            yield Act(meeting, (), lambda _: fixed(True), skipped=is_stopped)
-            for act in melee.acts():
-                yield act._replace(
-                    opening=_in_fight(won, act.opening),
-                    phases=_in_fight(won, act.phases),
-                    skipped=partial(_is_elsewhere, melee, act.skipped),
-                    closing=partial(self._move_on, melee),
-                )
+            meeting = Act([*rests, partial(self._meet, melee)])
+            for act in (meeting, *melee.acts(), Act(closing=partial(self._move_on, melee))):
+                opening, phases = _in_fight(won, act.opening), _in_fight(won, act.phases)
+                yield act._replace(opening=opening, phases=phases).unless(partial(_is_stopped, won))
 
     def _rest(self, place: int, fight: Fight, roll: Roll) -> Fight:
         party, survivor = self._party, self._party.standing(fight)
@@ -195,12 +189,8 @@ class Delve(InActs):
         }
 
 
-def _was_stopped(won: int, fight: Fight) -> Flags:
+def _is_stopped(won: int, fight: Fight) -> Flags:
     return fight["fights_won"] != won
-
-
-def _is_elsewhere(melee: Melee, is_led_by_another: Any, fight: Fight) -> Flags:
-    return is_led_by_another(fight) if melee.sides[1].name in fight else fixed(True)
 
 
 def _in_fight(won: int, phases: Any) -> list[Phase]:

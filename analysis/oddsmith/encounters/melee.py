@@ -1,11 +1,10 @@
 """Two sides fighting hand to hand: who takes a turn when, and what comes of it all."""
 
 from collections.abc import Collection, Iterator, Mapping
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, ClassVar
 
 from oddsmith import (
-    MAX_ROUNDS,
     Act,
     Counts,
     Die,
@@ -18,6 +17,7 @@ from oddsmith import (
     choose,
     count,
     fixed,
+    taking_turns,
 )
 from oddsmith.encounters.abilities import AbilityNumbers
 from oddsmith.encounters.ending import CAVEATS, CUT_OFF, Stalemate, checked_cut_off
@@ -67,7 +67,6 @@ class Melee:
     def __init__(self, red: Side, blue: Side, *, rounds: int | None, first: str = "roll") -> None:
         self.sides, self.rounds, self.first, self.book = (red, blue), rounds, first, red.book
         self.facing = ((red, blue), (blue, red))
-        self.orders = [order for order in self.facing if first in ("roll", order[0].name)]
         red.foes, blue.foes = [*red.foes, blue], [*blue.foes, red]
 
     @cached_property
@@ -90,23 +89,23 @@ class Melee:
             blue_leads = roll(_WINS_INITIATIVE, f"{blue} wins the initiative")
         return {"blue_leads": blue_leads, "stalled": fixed(False)}
 
-    def is_led_by_another(self, leader: Side, fight: Fight) -> Flags:
-        return fight["blue_leads"] if leader is self.sides[0] else ~fight["blue_leads"]
-
     def check_length(self) -> None:
         """Refuse at once a fight that would take long to find too long."""
         if not (self.rounds or any(self._throws.values())):
             self._stalemate.check_length()
 
     def acts(self) -> Iterator[Act]:
-        """The fight with each side leading, for the trials in which it does."""
-        throws = [throw for side in self.sides for throw in self._throws[side.name]]
-        for order in self.orders:
-            phases = [*turns_of(*order), *turns_of(*order[::-1])]
-            if self._stalemate.settled or self._stalemate.is_possible:
-                phases.append(self._end_round)
-            skipped = partial(self.is_led_by_another, order[0])
-            yield Act(throws, phases, self.over, self.rounds or MAX_ROUNDS, skipped)
+        """Grenades fly, and then the sides take turns."""
+        yield Act([throw for side in self.sides for throw in self._throws[side.name]])
+        has_upkeep = self._stalemate.settled or self._stalemate.is_possible
+        yield from taking_turns(
+            turns_of(*self.sides),
+            turns_of(*self.sides[::-1]),
+            upkeep=[self._end_round] if has_upkeep else [],
+            swapped="blue_leads",
+            over=self.over,
+            last_round=self.rounds,
+        )
 
     def _end_round(self, fight: Fight, roll: Roll) -> Fight:
         if roll.has_reached(self._stalemate.settled + 1):

@@ -36,11 +36,11 @@ def _take_turn(side: Side, place: int, foes: Side, fight: Fight, roll: Roll) -> 
     return fight
 
 
-def _face(side: Side, place: int, foes: Side, fight: Fight, roll: Roll) -> Fight:
+def _face(side: Side, place: int, foes: Side, acts: Flags, fight: Fight, roll: Roll) -> None:
     crowd, creature = side.crowd, side.creatures[place]
     spells = creature.spells and crowd.values(fight, "spells", place)
     among = in_reach(side, place, foes, fight)
-    target = pick(foes, fight, roll, among, side.targeting, crowd.in_play(fight, place))
+    target = pick(foes, fight, roll, among, side.targeting, acts)
     if roll.is_traced:
         threw, stunned = (crowd.values(fight, why, place) for why in ("threw", "stunned"))
         lost = (threw | stunned) & target.any(axis=0)
@@ -53,7 +53,6 @@ def _face(side: Side, place: int, foes: Side, fight: Fight, roll: Roll) -> Fight
             target = pick(foes, fight, roll, among, side.targeting, cast)
             spell = creature.spell, creature.spell_save
             meet(roll, fight, take_spell, foes.crowd.one(target), None, *spell)
-    return fight
 
 
 def targets(side: Side, fight: Fight, among: Flags, targeting: Targeting | None) -> Flags:

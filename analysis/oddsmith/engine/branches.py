@@ -9,6 +9,7 @@ from oddsmith.engine.draws import pieces
 from oddsmith.model.roll import Array
 
 _MOST_CELLS = 2**22
+_FEW_ENTRIES = 2**13
 # A d20 and then a d4, d6, d8 or d12 share these out evenly.
 LUCK_CELLS = 480
 
@@ -96,7 +97,10 @@ class Branches:
         """For each row, the first entry whose edge is above its luck, from 0 to 1."""
         edges = self._edges.all
         entries, sizes = self.first.take(rows, mode="wrap"), self.sizes.take(rows, mode="wrap")
-        halvings = int(sizes.max() - 1).bit_length()
+        if len(rows) * (width := int(sizes.max())) < _FEW_ENTRIES:
+            side_by_side = edges.take(entries[:, None] + np.arange(width), mode="clip")
+            return entries + (side_by_side > luck[:, None]).argmax(axis=1)
+        halvings = (width - 1).bit_length()
         last = entries + sizes - 1 if halvings > 1 else None
         for power in reversed(range(halvings)):
             probe = (

@@ -40,6 +40,8 @@ class Fork(NamedTuple):
 class Evaluator(Dealer):
     """Plays phases on batches. A `SelfPlayed` rule has it `fork` them instead."""
 
+    is_wary = True  # whether a state that was changed in place is checked
+
     def fork(self, branches: Branches, rows: Array, batch: Batch, is_full: bool) -> Fork:
         """Send each row of a batch down its row of `branches`. `is_full` tables want no more."""
         raise NotImplementedError
@@ -58,7 +60,9 @@ class Evaluator(Dealer):
     def advance(self, batch: Batch, phase: Phase, step: Moment) -> Batch | None:
         """The batch after a phase, or None if this evaluator has no more to do with it."""
         self.n, self.round = batch.n, step.round
-        state = settled(phase(batch.state, Roll(self)), batch.n, self.whole)
+        state = phase(batch.state, Roll(self))
+        if self.is_wary or state is not batch.state:
+            state = settled(state, batch.n, self.whole)
         return Batch(state, batch.n, batch.weights, batch.ids)
 
 
@@ -89,7 +93,7 @@ def play(rule: Rule, evaluator: Evaluator, trials: Batch, step: Moment = START) 
     """Play trials to the end from a step. The finished state is (state, rounds played)."""
     if isinstance(rule, SelfPlayed):
         return rule.play_from(evaluator, trials, step)
-    evaluator.book = rule.book
+    evaluator.book, evaluator.is_wary = rule.book, rule.is_guarded()
     if isinstance(rule, InActs):
         return _play_acts(rule, evaluator, trials, step)
     batch: Batch | None = trials
@@ -119,19 +123,21 @@ def _play_acts(rule: InActs, evaluator: Evaluator, trials: Batch, step: Moment) 
         return rule.start(roll) | {EARLIER: evaluator.whole(0)}
 
     def closed(act: Act, state: Any, rounds: Counts) -> Any:
+        rounds = rounds + act.ahead(state, len(act.phases))
         return act.closing(state, rounds) | {EARLIER: state[EARLIER] + rounds}
 
-    acts, waiting = [Act([start], [], rule.over, 0), *rule.acts()], [trials]
+    acts, waiting = [Act([start]), *rule.acts()], [trials]
     for number, act in enumerate(acts[step.act :], step.act):
         playing, passed = waiting, []
-        if act.skipped and number > step.act:
+        if number > step.act:
             parts = [_parted(rule, batch, act.skipped(batch.state)) for batch in waiting]
             passed, playing = (list(filter(None, some)) for some in zip(*parts, strict=True))
         if playing:
             first = step if number == step.act else Moment(0, 0, number)
             ended = _play_rounds(rule, act, evaluator, joined(playing), first)
-            ended = [Batch(closed(act, *batch.state), *batch[1:]) for batch in ended]
-            passed += [joined(ended)] if ended else []
+            if ended:
+                done = joined(ended)
+                passed.append(done._replace(state=closed(act, *done.state)))
         if not (waiting := passed):
             return None
     done = joined(waiting)

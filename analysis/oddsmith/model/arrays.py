@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import reduce
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -117,9 +116,11 @@ def least(values: Array, among: Array) -> Array:
 def any_one(roll: Roll, among: Array, label: str, where: Any = None) -> Array:
     """Flags that mark, in each trial, one flagged creature chosen at random."""
     rows = _flags(among)
-    ranks = rows.astype(np.uint16) if len(rows) > 255 else rows.view(np.uint8).copy()
-    for before, rank in pairwise(ranks):
-        rank += before
+    ones = rows.view(np.uint8)
+    ranks = np.empty(rows.shape, np.uint16 if len(rows) > 255 else np.uint8)
+    ranks[0] = ones[0]
+    for place in range(1, len(rows)):
+        np.add(ranks[place - 1], ones[place], ranks[place])
     flagged = ranks[-1] if where is None else ranks[-1] * _flags(where).view(np.uint8)
     marked = ranks == roll.place(flagged, len(rows), label).astype(ranks.dtype, copy=False)
     marked &= rows

@@ -77,8 +77,11 @@ class _Witness(_Audience):
         self._rows = (batch.ids == self._trial).nonzero()[0].tolist()
         self._game_round = step.round
         if self._rows and (step.round > 0 or step.act):
-            rounds = np.broadcast_to(self._rule.game_round(batch.state, *step[:2]), batch.n)
-            self._game_round = int(rounds[self._rows[0]])
+            if isinstance(self._rule, InActs):
+                rounds = self._rule.round_at(batch.state, *step)
+            else:
+                rounds = self._rule.game_round(batch.state, step.round, step.phase)
+            self._game_round = _in_row(rounds, self._rows[0])
         played = super().advance(batch, phase, step)
         if played and self._rows and step.round != CLOSING:
             state = (

@@ -3,7 +3,6 @@
 import hashlib
 import struct
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -47,8 +46,8 @@ class Trials:
         bits = mixed("", self.ids)
         return bits.astype(np.uint32), (bits >> 32).astype(np.uint32)
 
-    def bits(self, key: str, kind: Any) -> Array:
-        """The first 8 or 16 bits of each trial's luck."""
+    def bits(self, key: str) -> Array:
+        """The first 16 bits of each trial's luck."""
         start, first, second = struct.unpack("<3I", _digest(key, 12))
         low, high = self._halves
         bits = low ^ start
@@ -56,8 +55,8 @@ class Trials:
         bits += high
         bits ^= bits >> 16
         bits *= second | 1
-        bits >>= 32 - 8 * np.dtype(kind).itemsize
-        return bits.astype(kind)
+        bits >>= 16
+        return bits.astype(np.uint16)
 
     def finer(self, key: str, some: Array) -> Array:
         """The rest of the luck of some of them, from 0 to 1."""

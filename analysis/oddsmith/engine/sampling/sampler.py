@@ -71,7 +71,9 @@ class Sampler(Evaluator):
     def place(self, among: Array, most: int, label: str) -> Array:
         if self._already:
             return super().place(among, most, label)
-        bits = draws.pieces(self.random, self.n, _bits_for(most))
+        # Bytes are quicker to draw, but their ties cost a small batch more than that saves.
+        kind = np.uint8 if most <= 16 and self.n > 2**14 else np.uint16
+        bits = draws.pieces(self.random, self.n, kind)
         return _places(bits, lambda tied: self.random.random(len(tied)), among)
 
     def fated(self, fates: Fates[Any], label: str) -> Any:
@@ -105,10 +107,6 @@ def one_by_one(
     parents = None if counts is None else np.arange(len(rows)).repeat(counts)
     rows = rows if parents is None else rows.take(parents)
     return Fork(parents, branches.drawn(rows, random.random(len(rows))), None)
-
-
-def _bits_for(most: int) -> Any:
-    return np.uint8 if most <= 16 else np.uint16
 
 
 def _places(bits: Array, finer: Finer, among: Array) -> Array:
@@ -155,19 +153,18 @@ class KeyedSampler(Evaluator):
             return np.zeros(self.n, self.dtype(die))
         pick = die.as_pick() if isinstance(die, Check) else die
         table, rows = (Table((pick,)), None) if isinstance(pick, Die) else (pick.table, pick.index)
-        bits, finer = self._trials.bits(key, np.uint16), partial(self._trials.finer, key)
+        bits, finer = self._trials.bits(key), partial(self._trials.finer, key)
         return (
             draws.guide(table).faces(rows, bits, finer, where).astype(self.dtype(die), copy=False)
         )
 
     def place(self, among: Array, most: int, label: str) -> Array:
         key = self._key(label)
-        bits = self._trials.bits(key, _bits_for(most))
-        return _places(bits, partial(self._trials.finer, key), among)
+        return _places(self._trials.bits(key), partial(self._trials.finer, key), among)
 
     def fated(self, fates: Fates[Any], label: str) -> Any:
         key = self._key(label)
-        cells = self._trials.bits(key, np.uint16)
+        cells = self._trials.bits(key)
         cells //= 2**16 // LUCK_CELLS
         if len(spare := (cells >= LUCK_CELLS).nonzero()[0]):
             cells[spare] = self._trials.finer(f"spare {key}", spare) * LUCK_CELLS

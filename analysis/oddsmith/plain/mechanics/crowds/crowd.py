@@ -80,6 +80,7 @@ class Crowd(Generic[R]):
         self._groups = Numbered[Any](None)
         self.sequels = Numbered[Any](None)
         self._noted = Numbered[Any](())
+        self._amounts = np.zeros((len(self.notes) + 1, 1), np.int32)
         self._group_values: list[Values] = [kind._defaults | {gauge: 0}]
         self._columns: dict[str, Array] = {}
         self._begin_tables()
@@ -196,18 +197,18 @@ class Crowd(Generic[R]):
     def befall_each(
         self,
         state: State,
-        place: int,
+        places: int | Array,
         trials: Array,
         amounts: Array,
         deed_of: Callable[[int], Deed],
     ) -> None:
         """As `befall`, where the deed turns on a number in each trial, and may take notes."""
-        codes = state[self.name][place].take(trials)
+        codes = state[self.name][places, trials]
         seen = np.bincount(amounts).nonzero()[0]
         deeds = np.zeros(seen[-1] + 1, np.int32)
         deeds[seen] = [self.deeds.number(deed_of(amount)) for amount in seen.tolist()]
         new, notes = self._certain(deeds.take(amounts), codes)
-        self.widened(state)[place][trials] = new
+        self.widened(state)[places, trials] = new
         self.take_note(state, trials, notes)
 
     def _certain(self, deeds: Array, codes: Array) -> Array:
@@ -246,14 +247,15 @@ class Crowd(Generic[R]):
 
     def amounts(self) -> Array:
         """A row for each of the `notes` and then the sequel, by the number of a note."""
-        return np.array([(0,) * (len(self.notes) + 1), *self._noted[1:]], np.int32).T
+        if self._amounts.shape[1] < len(self._noted):
+            self._amounts = np.array([self._amounts[:, 0], *self._noted[1:]], np.int32).T.copy()
+        return self._amounts
 
     def take_note(self, state: State, trials: Any, notes: Array) -> None:
-        if not notes.any():
-            return
-        for note, column in zip(self.notes, self.amounts(), strict=False):
-            if column.any():
-                state[f"{self.name}_{note}"][trials] += column.take(notes)
+        if len(some := notes.nonzero()[0]):
+            amounts, trials = self.amounts()[:-1].take(notes.take(some), 1), trials.take(some)
+            for note in np.flatnonzero(amounts.any(axis=1)):
+                np.add.at(state[f"{self.name}_{self.notes[note]}"], trials, amounts[note])
 
     def effects(
         self, deeds: Array, codes: Array, spend: Callable[[int], None] | None = None

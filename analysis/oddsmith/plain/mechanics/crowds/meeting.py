@@ -38,6 +38,8 @@ Spend = Callable[[int], None] | None
 # For all the meetings of a crowd together.
 _MOST_PAIRS = 2**15
 _MOST_ENTRIES = 2**21
+# In trials.
+_BUSY, _WORTH_A_SECOND_LOOK = 2**14, 2**10
 # What a row costs in Python, and an entry in NumPy, in the enumerator's seconds.
 _SECONDS_A_ROW, _SECONDS_AN_ENTRY = 1e-5, 2e-8
 
@@ -259,38 +261,32 @@ class _Meeting:
             self.pairs.put(keys, b, np.bincount(pair), odds, columns[:4])
 
     def drawn(self, a: Array, b: Array, cells: Array, finer: Callable[[Array], Array]) -> _Flips:
-        if self._cells is None or not self._cells.fits(self._crowds):
-            self._cells = Cells(self.pairs, self._shift, self._crowds, self._room)
-        flips, unknown = self._cells.drawn(a, b, cells)
-        if len(unknown) and self._has_room() and self._filled(a.take(unknown), b.take(unknown)):
-            return self.drawn(a, b, cells, finer)
+        table, is_busy = self._cells, len(a) > _BUSY
+        room = _MOST_PAIRS // len(self._crowds[0].meetings)
+        if table is None or is_busy > table.is_busy or not table.fits(self._crowds):
+            table = self._cells = Cells(
+                self.pairs, self._shift, self._crowds, room, is_busy=is_busy
+            )
+        table.catch_up()
+        flips, unknown = table.drawn(a, b, cells)
         if not len(unknown):
             return _Flips(flips[0], flips[1], [])
+        codes = a.take(unknown), b.take(unknown)
+        rows = self.pairs.index.of(codes[0] >> self._shift, codes[1])
+        new = (rows == 0).nonzero()[0]
+        if len(new) and (left := room - len(self.pairs.sizes)) > 0:
+            self._add_pairs(codes[0].take(new), codes[1].take(new), most=left)
+            if len(new) > _WORTH_A_SECOND_LOOK:
+                return self.drawn(a, b, cells, finer)
+            rows = self.pairs.index.of(codes[0] >> self._shift, codes[1])
         luck = (cells.take(unknown) + finer(unknown)) / LUCK_CELLS
-        found = self._searched(a.take(unknown), b.take(unknown), luck)
+        found = self._searched(rows, *codes, luck)
         kind = np.min_scalar_type(max(crowd.span for crowd in self._crowds) - 1)
         first, second = (each.astype(kind, copy=False) for each in flips)
         first[unknown], second[unknown] = found[:2]
-        return _Flips(first, second, [(unknown, found[2], found[3])])
+        return _Flips(first, second, [(unknown, found[2], found[3])] if found[2:].any() else [])
 
-    @property
-    def _room(self) -> int:
-        return _MOST_PAIRS // len(self._crowds[0].meetings)
-
-    def _has_room(self) -> int:
-        return max(self._room - len(self.pairs.sizes), 0)
-
-    def _filled(self, a: Array, b: Array) -> bool:
-        """Add the pairs that are new. Say whether they were many, and so worth a second look."""
-        new = self.pairs.index.of(a >> self._shift, b) == 0
-        if is_new := np.count_nonzero(new):
-            self._add_pairs(a[new], b[new], most=self._has_room())
-        if self._cells and self._cells.fits(self._crowds):
-            self._cells.catch_up()
-        return bool(is_new > 256)
-
-    def _searched(self, a: Array, b: Array, luck: Array) -> Array:
-        rows = self.pairs.index.of(a >> self._shift, b)
+    def _searched(self, rows: Array, a: Array, b: Array, luck: Array) -> Array:
         found = self.pairs.columns.take(self.pairs.drawn(rows, luck), 1)
         if len(rest := (rows == 0).nonzero()[0]):
             codes = a.take(rest), b.take(rest)

@@ -9,12 +9,12 @@ import numpy as np
 
 from oddsmith.engine.tabulate import in_python
 from oddsmith.model.roll import Array, Roll
-from oddsmith.model.rule import Phase
 from oddsmith.plain.mechanics.crowds.changes import Step
 
 State = dict[str, Any]
+Turn = Callable[[Array, State, Roll], None]
 # Below this share of so many trials, it pays to gather them.
-_SPARSE, _MANY_TRIALS = 0.45, 4_000
+_SPARSE, _MANY_TRIALS = 0.25, 4_000
 
 
 class One(NamedTuple):
@@ -31,15 +31,15 @@ class One(NamedTuple):
         picked = codes * _ones(self.who)
         return picked[0] if len(picked) == 1 else np.bitwise_or.reduce(picked, 0)
 
-    def play(self, phase: Phase, state: State, roll: Roll, others: Any) -> State:
-        """A phase that concerns only this record, in its place, and a crowd of `others`.
+    def play(self, turn: Turn, state: State, roll: Roll, others: Any) -> None:
+        """`turn(where, state, roll)`, which concerns only this record and a crowd of `others`.
 
         Where the record is in few of the trials, the rest cost nothing.
         """
         assert isinstance(self.who, int) and self.where is not None
         is_sparse = _MANY_TRIALS < roll.n > np.count_nonzero(self.where) / _SPARSE
         if not (is_sparse and (few := roll.for_some(trials := self.where.nonzero()[0]))):
-            return phase(state, roll)
+            return turn(self.where, state, roll)
         some: State = {}
         rows = [(self.crowd, [self.who]), (others, range(len(state[others.name])))]
         for crowd, places in rows:
@@ -48,7 +48,7 @@ class One(NamedTuple):
             for place in places:
                 codes[place].take(trials, None, some[crowd.name][place], "wrap")
             some |= {f"{crowd.name}_{note}": np.zeros(few.n, np.int32) for note in crowd.notes}
-        some = phase(some, few)
+        turn(np.ones(few.n, bool), some, few)
         for crowd, places in rows:
             codes, new = crowd.widened(state), some.pop(crowd.name)
             for place in places:
@@ -56,7 +56,6 @@ class One(NamedTuple):
         for key, amounts in some.items():
             if amounts.any():
                 state[key][trials] += amounts
-        return state
 
     def among(self, where: Array) -> One:
         """The same record, in only some trials."""
@@ -78,13 +77,17 @@ class One(NamedTuple):
         def deed_of(*given: Any) -> Any:
             return (), (Step(function, (0,), (*given, *arguments[len(given) :])),)
 
-        for place, trials in self._trials():
-            if arguments and np.ndim(arguments[0]):
-                amounts = arguments[0][trials]
-                trials = np.arange(len(amounts)) if isinstance(trials, slice) else trials
-                self.crowd.befall_each(state, place, trials, amounts, deed_of)
-            else:
+        if not (arguments and np.ndim(arguments[0])):
+            for place, trials in self._trials():
                 self.crowd.befall(state, place, trials, deed_of(*map(in_python, arguments)))
+            return
+        amounts, places = arguments[0], self.who
+        if not isinstance(places, int):
+            places, trials = np.divmod(places.ravel().nonzero()[0], len(amounts))
+        else:
+            trials = np.arange(len(amounts)) if self.where is None else self.where.nonzero()[0]
+        if len(trials):
+            self.crowd.befall_each(state, places, trials, amounts.take(trials), deed_of)
 
     def _trials(self) -> Iterator[tuple[int, Any]]:
         places = [(self.who, self.where)] if isinstance(self.who, int) else enumerate(self.who)
