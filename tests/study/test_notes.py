@@ -85,3 +85,12 @@ def test_the_sides_of_a_comparison_are_described_apart():
     found = oddsmith.compare("skirmish", change={"blue.cutthroat.count": 1}, trials=9)
     counts = [note.split("; ")[1][:3] for note in found.answer.notes if note.startswith("blue")]
     assert counts == ["3 C", "1 C"]
+
+
+@pytest.mark.parametrize(("watch", "name"), [(None, "Sergeant"), ("chief", "Chief")])
+def test_an_answer_says_who_is_watched_only_where_it_shows_that_outcome(watch, name):
+    def notes(**options):
+        return " ".join(oddsmith.sweep("skirmish", watch=watch, trials=9, **options).answer.notes)
+
+    assert f"watched_is_out: {name} is watched." in notes()
+    assert "watched" not in notes(outcome="red_wins")

@@ -11,6 +11,7 @@ from oddsmith.encounters.ending import ROUNDS
 from oddsmith.encounters.melee import SECTIONS, Melee, OneMelee, measures
 from oddsmith.encounters.roster import RosterField
 from oddsmith.encounters.side import TARGETING, Fight, Position, Side, Targeting
+from oddsmith.errors import printable
 from oddsmith.names import find_name, match_name
 from oddsmith.rules.fields import Rounds, about
 
@@ -65,7 +66,9 @@ class Skirmish(OneMelee):
         return self
 
     def remarks(self) -> list[str]:
-        return [*self.red.remarks("red", self.book), *self.blue.remarks("blue", self.book)]
+        sides = [*self.red.remarks("red", self.book), *self.blue.remarks("blue", self.book)]
+        watched = f"{printable(self._watched_name())} is watched. For another, give watch=NAME."
+        return [*sides, f"watched_is_out: {watched}"]
 
     def _watched_name(self) -> str:
         names = [creature.name for side in self.melee.sides for creature in side.creatures]

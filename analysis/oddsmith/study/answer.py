@@ -49,6 +49,14 @@ class Answer:
     goal_labels: Mapping[str, Labels] = field(default_factory=dict)
     situations: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        # A rule's remark that starts with an outcome, as in "damage: ...", goes only with it.
+        if not any(note.partition(": ")[0] in self.measures for note in self.notes):
+            return
+        shown = " ".join(map(str, {self.outcome, self.given, *self.rows.get("outcome", ())}))
+        absent = tuple(f"{name}: " for name in self.measures if name not in shown)
+        object.__setattr__(self, "notes", tuple(n for n in self.notes if not n.startswith(absent)))
+
     @property
     def is_of_names(self) -> bool:
         """Whether it is the distribution of a named outcome."""
