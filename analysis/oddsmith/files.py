@@ -115,6 +115,13 @@ def check_writable(path: PathLike, *, replace: bool = False) -> Path:
     return target
 
 
+def check_page_path(path: PathLike, *, replace: bool) -> None:
+    """For what has a page, but no chart."""
+    if Path(path).suffix.lower() not in (".html", ".htm"):
+        raise BadInput(f"{path}: this has no chart, only a page. End the file's name in .html.")
+    check_writable(path, replace=replace)
+
+
 def write_file(path: PathLike, content: str | bytes, *, replace: bool = False) -> None:
     """Write beside the destination and rename, so that no fault leaves half a file.
 

@@ -2,16 +2,22 @@
 
 from functools import partial
 
+import numpy as np
 import pytest
 from pytest import approx
 
 import oddsmith
+from checks import ROOT
 from encounters import slow_melee as slow
 from encounters.fights import roster
 from encounters.slow_melee import Band, Fighter
 from encounters.slow_trials import outliers
 from encounters.test_boarding import Boat, slow_boarding
 from oddsmith import BadInput, replaces, roll
+from oddsmith.engine.paired import outcomes_by_trial
+from oddsmith.engine.sampling.sampler import KeyedSampler
+from oddsmith.inputs.grid import Grid
+from oddsmith.inputs.setup import Setup
 
 usual_fall, usual_turn = slow.fall, slow.take_turn
 
@@ -173,16 +179,29 @@ def test_a_seed_gives_the_same_figures_whatever_was_played_before_and_by_whom():
     assert run(workers=1) == run(workers=1) == run(workers=2)
 
 
-def test_a_seed_gives_the_same_figures_with_no_room_for_tables(monkeypatch):
-    def run():
-        situation = {"red_ground.danger": "dangerous", "trials": 20_000, "seed": 3, "rounds": 5}
-        return oddsmith.simulate("skirmish", **situation).summary()["mean"].tolist()
+@pytest.mark.parametrize("house", [None, ROOT / "data/house_rules/regenerating_troll.py"])
+def test_a_trial_is_the_same_from_any_tables_and_in_any_batch(house, monkeypatch):
+    situation = {
+        "red": ROOT / "data/rosters/party.csv",
+        "red.Aldo.attacks": "3/2",
+        "red.Dessa.poison": "vex",
+        "red_ground.danger": "dangerous",
+        "blue": f"{ROOT / 'data/rosters/bestiary.csv'}:kiln troll + 2 orc",
+        "rounds": 5,
+    }
 
-    usual = run()
-    for limit in ("cells._MOST_GRID_CELLS", "meeting._MOST_PAIRS"):
+    def trials(first, n):
+        rule = Grid.of(Setup.of("skirmish", house), situation).only_cell("").rule.readied([])
+        found = outcomes_by_trial(rule, KeyedSampler(3), first, n)
+        return {name: np.broadcast_to(each, n).tolist() for name, each in found.items()}
+
+    step_by_step = trials(0, 200)
+    assert trials(150, 3) == {name: each[150:153] for name, each in step_by_step.items()}
+    for limit in ("tables._WORTH_CELLS", "cells._MOST_GRID_CELLS", "rows._MOST_SLOTS"):
         monkeypatch.setattr(f"oddsmith.plain.mechanics.crowds.{limit}", 0)
-        monkeypatch.setattr("oddsmith.plain.mechanics.crowds.rows._MOST_SLOTS", 50)
-        assert run() == usual
+        assert trials(0, 200) == step_by_step
+    monkeypatch.setattr("oddsmith.plain.mechanics.crowds.tables._MOST_PAIRS", 300)
+    assert trials(0, 200) == step_by_step
 
 
 def test_hit_points_may_rise_past_what_any_fighter_began_with():

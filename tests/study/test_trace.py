@@ -87,7 +87,9 @@ def test_whoever_wins_the_initiative_strikes_first_in_every_round(seed):
 
 @pytest.mark.parametrize("poison", ["none", "vex"])
 def test_an_attack_is_told_as_a_hit_or_a_miss_with_its_natural_roll(poison):
-    events = oddsmith.trace("duel", seed=2, **{"red.poison": poison}).story.events
+    events = oddsmith.trace(
+        "duel", seed=2, until="rounds_fought>8", **{"red.poison": poison}
+    ).story.events
     attacks = [event for event in events if event.label.endswith("attack roll")]
     assert {event.told.split()[0].strip(",") for event in attacks} == {"hit", "miss"}
     assert all((event.face >= 10) == event.told.startswith("hit") for event in attacks)

@@ -93,7 +93,8 @@ def answer(job: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
 
 def display(job: Callable[..., Any], *arguments: Any, **options: Any) -> None:
     """Run a job that has no chart; print or save what it returns, and write its page if asked."""
-    from oddsmith.present.results import Displayed, HouseText, check_page_path
+    from oddsmith.files import check_page_path
+    from oddsmith.present.results import Displayed, HouseText
 
     form, plot, save = (options.pop(name, None) for name in ("format", "plot", "save"))
     force = options.pop("force", False)

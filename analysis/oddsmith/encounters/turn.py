@@ -113,8 +113,14 @@ def _strike_with_each(fighter: Fighter, foe: Fighter, weapons: tuple[Die, ...]) 
     """It calls itself, and does not loop, so that the later attacks are worked out only once."""
     if weapons:
         strike(fighter, foe, weapons[0])
-    if weapons[1:] and foe.hit_points and not foe.fled:
-        _strike_with_each(fighter, foe, weapons[1:])
+    if weapons[1:]:
+        _strike_again(fighter, foe, weapons[1:])
+
+
+@mechanic
+def _strike_again(fighter: Fighter, foe: Fighter, weapons: tuple[Die, ...]) -> None:
+    if foe.hit_points and not foe.fled:
+        _strike_with_each(fighter, foe, weapons)
 
 
 @mechanic

@@ -30,6 +30,10 @@ class Growing:
         self._room[..., size:end] = more
         self.all = self._room[..., :end]
 
+    def take(self, places: Array) -> Array:
+        """`all.take` would first copy the whole, to close the gaps between its rows."""
+        return self._room.take(places, -1, None, "wrap")
+
     def __reduce__(self) -> tuple[Any, ...]:
         return _grown, (self.all,)
 

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
 from oddsmith.errors import BadInput
-from oddsmith.files import PathLike, check_writable, write_file
+from oddsmith.files import PathLike, check_page_path, write_file
 from oddsmith.present.text.formats import as_html, as_text
 from oddsmith.present.text.tables import Sheet, sheet_of
 from oddsmith.study.answer import Answer
@@ -143,13 +142,6 @@ def save_house(answer: Answer, path: PathLike, *, replace: bool = False) -> None
     if answer.house_file is None:
         raise BadInput(NOTHING_TO_SAVE)
     write_file(path, answer.house_file, replace=replace)
-
-
-def check_page_path(path: PathLike, *, replace: bool) -> None:
-    """For what has a page, but no chart."""
-    if Path(path).suffix.lower() not in (".html", ".htm"):
-        raise BadInput(f"{path}: this has no chart, only a page. End the file's name in .html.")
-    check_writable(path, replace=replace)
 
 
 class Displayed:

@@ -98,7 +98,7 @@ class _Witness(_Audience):
             place = int(_in_row(which, row))
             event = self.rolls.pop() if rolled else Event(self._game_round, label, "", None, place)
             self.rolls.append(
-                replace(event, face=event.result if rolled else None, told=words[place])
+                replace(event, face=event.result if event.dice else None, told=words[place])
             )
 
     def played(self, play: Play) -> None:
@@ -128,6 +128,13 @@ class _Witness(_Audience):
         for row in self._rows_among(where):
             self._note(die, label, row, faces[row].item())
         return faces
+
+    def place(self, among: Array, most: int, label: str) -> Array:
+        places = super().place(among, most, label)
+        for row in self._rows_among(among):
+            die = f"d{among[row]}" if among[row] > 1 else ""
+            self.rolls.append(Event(self._game_round, label, die, None, int(places[row])))
+        return places
 
     def _note(self, die: Rollable, label: str, row: int, result: Any) -> None:
         if isinstance(die, Pick):

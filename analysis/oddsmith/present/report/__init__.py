@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from oddsmith.errors import listing, printable
-from oddsmith.files import PathLike, write_file
+from oddsmith.files import PathLike, check_page_path, write_file
 from oddsmith.inputs.catalogue import OwnRules
 from oddsmith.inputs.effort import Effort
 from oddsmith.inputs.house import Houses
@@ -13,7 +13,6 @@ from oddsmith.inputs.study_file import Study
 from oddsmith.present.report.contents import contents_of, planned_files
 from oddsmith.present.report.folder import Folder
 from oddsmith.present.report.pages import MARKDOWN, PAGE, files_of
-from oddsmith.present.results import check_page_path
 
 
 @dataclass(frozen=True, repr=False)

@@ -38,9 +38,27 @@ class Step(NamedTuple):
     arguments: tuple[Any, ...]
 
 
-# A change for each record, and then steps on one record each that are still to be played.
+# A change for each record, and then the steps that are still to be played.
 Way = tuple[tuple[Change, ...], tuple[Step, ...]]
 Reads = Sequence[set[str]]
+# A field of the engine's own: the steps that a record has yet to play on itself and another.
+LATER = " later"
+
+
+class Leaving(NamedTuple):
+    """Which queued steps are left to be played from tables of their own.
+
+    With `singles`, those at the end that concern one record. With `pairs`, all but the first. A
+    last call on both is left too, once the first record's `wide` field has been read: its ways
+    would otherwise be worked out again for each of that field's many values.
+    """
+
+    singles: bool = False
+    pairs: bool = False
+    wide: str = ""
+
+
+_NOTHING = Leaving()
 
 
 class Known:
@@ -76,20 +94,13 @@ class Changes:
             shelves[:] = (book.amended, shelf := _Shelf()), *shelves[:_MOST_BOOKS]
         self._shelf = shelf
 
-    def known(
-        self, step: Step, records: Sequence[Values], book: Book, *, lazy: bool, wide: str = ""
-    ) -> Known:
-        """If `lazy`, what befalls a single record at the end is left among the steps to play.
-
-        So is a last call on both, once the first one's `wide` field has been read: the ways of
-        that call would otherwise be worked out again for each of the field's many values.
-        """
-        call = step.function, step.arguments, lazy, wide
+    def known(self, step: Step, records: Sequence[Values], book: Book, leaving: Leaving) -> Known:
+        call = step.function, step.arguments, leaving
         for reads, by_values in self._shelf.get(call, {}).items():
             if known := by_values.get(_seen(records, reads)):
                 break
         else:
-            known = self._worked_out(step, records, lazy, wide)
+            known = self._worked_out(step, records, leaving)
             if self._shelf.size > _MOST_KEPT:
                 self._shelf.clear()
                 self._shelf.size = 0
@@ -99,7 +110,7 @@ class Changes:
         book.reads |= known.book_reads
         return known
 
-    def _worked_out(self, step: Step, records: Sequence[Values], lazy: bool, wide: str) -> Known:
+    def _worked_out(self, step: Step, records: Sequence[Values], leaving: Leaving) -> Known:
         book, reads, function = self.book.fresh(), [set[str]() for _ in records], step.function
         version: Any = version_in(book, function) if isinstance(function, Mechanic) else function
 
@@ -116,31 +127,40 @@ class Changes:
                 f"the dice of {getattr(function, '__name__', '')} fall in over {_MOST_WAYS:,} "
                 "ways, too many to keep a table of. Roll them as one total, or in a @mechanic."
             ) from None
-        is_wide = wide in reads[0]
+        is_wide, leaving = leaving.wide in reads[0], leaving._replace(wide="")
         for scene, odds in scenes:
             changes = tuple(tuple(sorted(written.items())) for written in scene.written)
-            is_lazy = lazy and not scene.was_hurried
             found: Iterable[tuple[Way, float]] = [((changes, tuple(scene.queue)), 1)]
             if not (is_wide and [each.places for each in scene.queue] == [(0, 1)]):
-                found = self.after(changes, scene.queue, records, reads, book, is_lazy)
+                left = _NOTHING if scene.was_hurried else leaving
+                found = self._after(changes, scene.queue, records, reads, book, left)
             for way, chance in found:
                 ways[way] = ways.get(way, 0) + odds * chance
         return Known(ways, reads, book.reads)
 
-    def after(
+    def first_step(
+        self, change: Change, steps: tuple[Step, ...], record: Values, reads: set[str], book: Book
+    ) -> Iterator[tuple[Change, tuple[Step, ...], float]]:
+        """The ways of a change to one record and the first of some steps, with those left."""
+        known = self.asked(steps[0], [record], [dict(change)], [reads], book, Leaving(singles=True))
+        for ((more,), left), odds in known.ways.items():
+            yield merged(change, more), left + steps[1:], odds
+
+    def _after(
         self,
         changes: tuple[Change, ...],
         queue: Sequence[Step],
         records: Sequence[Values],
         reads: Reads,
         book: Book,
-        lazy: bool = False,
+        leaving: Leaving,
     ) -> Iterator[tuple[Way, float]]:
         """The ways of some changes and then a queue. What it looks at is added to `reads`."""
         later: tuple[Step, ...] = ()
-        if lazy and queue:
-            lazy = not any(step.places[1:] for step in queue[1:])
-            now = len(queue[0].places) > 1 if lazy else len(queue)
+        if not leaving.pairs and any(step.places[1:] for step in queue[1:]):
+            leaving = _NOTHING
+        if leaving.singles and queue:
+            now = len(queue[0].places) > 1
             queue, later = queue[:now], tuple(queue[now:])
         ways: dict[Way, float] = {(changes, ()): 1.0}
         for step in queue:
@@ -150,7 +170,7 @@ class Changes:
                     found: dict[Way, float] = {((step.arguments,), ()): 1.0}
                 else:
                     written = [dict(changes[place]) for place in range(len(changes))]
-                    found = self.asked(step, records, written, reads, book, lazy).ways
+                    found = self.asked(step, records, written, reads, book, leaving).ways
                 for (more, left), chance in found.items():
                     way = _added(changes, more, step.places), _moved(left, step.places)
                     ways[way] = ways.get(way, 0) + odds * chance
@@ -163,9 +183,9 @@ class Changes:
         written: Sequence[Values],
         reads: Reads,
         book: Book,
-        lazy: bool = False,
+        leaving: Leaving = _NOTHING,
     ) -> Known:
-        known = self.known(step, [records[p] | written[p] for p in step.places], book, lazy=lazy)
+        known = self.known(step, [records[p] | written[p] for p in step.places], book, leaving)
         for place, fields in zip(step.places, known.reads, strict=True):
             reads[place].update(field for field in fields if field not in written[place])
         return known
@@ -181,17 +201,29 @@ def _added(
 ) -> tuple[Change, ...]:
     added = list(changes)
     for place, change in zip(places, more, strict=True):
-        if change and added[place]:
-            written = dict(added[place])
-            for field, value in change:
-                _write(written, field, value)
-            change = tuple(sorted(written.items()))
-        added[place] = change or added[place]
+        added[place] = merged(added[place], change)
     return tuple(added)
 
 
+def merged(change: Change, more: Change) -> Change:
+    if not (change and more):
+        return change or more
+    written = dict(change)
+    for field, value in more:
+        _write(written, field, value)
+    return tuple(sorted(written.items()))
+
+
 def _moved(steps: tuple[Step, ...], places: tuple[int, ...]) -> tuple[Step, ...]:
-    return steps and tuple(Step(f, (places[place],), given) for f, (place,), given in steps)
+    return steps and tuple(Step(f, tuple(places[p] for p in own), given) for f, own, given in steps)
+
+
+def carry_on(first: Record, second: Record) -> None:
+    """The steps that were left for `LATER`."""
+    keeper: Any = first._keeper
+    if steps := keeper.read(LATER):
+        keeper.write(LATER, ())
+        keeper.scene.queue += steps
 
 
 def _write(written: Values, field: str, value: Any) -> None:

@@ -65,8 +65,9 @@ class One(NamedTuple):
 
     def set(self, state: State, **values: Any) -> None:
         """Give some fields new values, in each that is in play. Flags may mark several records."""
+        deed = self.crowd.effects.deed(tuple(sorted(values.items())))
         for place, trials in self._trials():
-            self.crowd.befall(state, place, trials, (tuple(sorted(values.items())), ()))
+            self.crowd.befall(state, place, trials, deed)
 
     def change(self, state: State, function: Callable[..., None], *arguments: Any) -> None:
         """As `set`, by calling `function(record, *arguments)`, which rolls no dice.
@@ -74,8 +75,9 @@ class One(NamedTuple):
         The first argument may be a count for each trial. Only then may the function take notes.
         """
 
-        def deed_of(*given: Any) -> Any:
-            return (), (Step(function, (0,), (*given, *arguments[len(given) :])),)
+        def deed_of(*given: Any) -> int:
+            step = Step(function, (0,), (*given, *arguments[len(given) :]))
+            return self.crowd.effects.deed((), (step,))
 
         if not (arguments and np.ndim(arguments[0])):
             for place, trials in self._trials():
@@ -87,7 +89,9 @@ class One(NamedTuple):
         else:
             trials = np.arange(len(amounts)) if self.where is None else self.where.nonzero()[0]
         if len(trials):
-            self.crowd.befall_each(state, places, trials, amounts.take(trials), deed_of)
+            deeds = np.bincount(amounts := amounts.take(trials)).astype(np.int32)
+            deeds[deeds > 0] = list(map(deed_of, deeds.nonzero()[0].tolist()))
+            self.crowd.befall_each(state, places, trials, deeds.take(amounts))
 
     def _trials(self) -> Iterator[tuple[int, Any]]:
         places = [(self.who, self.where)] if isinstance(self.who, int) else enumerate(self.who)

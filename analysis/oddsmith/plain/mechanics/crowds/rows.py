@@ -1,17 +1,35 @@
 """Rows of odds that are worked out as they are first needed, and found by two numbers."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from oddsmith.engine.branches import Branches, Growing
 from oddsmith.model.roll import Array
 
+T = TypeVar("T")
 _MOST_SLOTS = 2**23
 
 # For some pairs of numbers: how many entries each has, and the odds and columns of those.
 WorkOut = Callable[[Array, Array], tuple[Any, Any, Any]]
+
+
+class LookedFurther(Exception):
+    """A function has read more than a table is keyed on, so that table has been begun again."""
+
+
+class Numbered(list[T]):
+    """Things in the order in which they first came up."""
+
+    def __init__(self, *first: T) -> None:
+        super().__init__(first)
+        self._numbers = {thing: number for number, thing in enumerate(first)}
+
+    def number(self, thing: T) -> int:
+        if (number := self._numbers.setdefault(thing, len(self))) == len(self):
+            self.append(thing)
+        return number
 
 
 class Index:
@@ -33,6 +51,15 @@ class Index:
         keys = _joined(first, second)
         places = self._keys.searchsorted(keys)
         return self._numbers.take(places) * (self._keys.take(places) == keys)
+
+    def filled(self, first: Array, second: Array, number: Callable[[int, int], int]) -> Array:
+        """As `of`, where a pair that has none is first given its `number`."""
+        found = self.of(first, second)
+        if not found.all():
+            pairs = distinct_pairs(first[found == 0], second[found == 0])
+            self.put(*pairs, np.array(list(map(number, pairs[0].tolist(), pairs[1].tolist()))))
+            return self.of(first, second)
+        return found
 
     def put(self, first: Array, second: Array, numbers: Array) -> None:
         """For new pairs, in order, which have been asked for."""
@@ -92,6 +119,10 @@ class Rows(Branches):
     def columns(self) -> Array:
         return self._columns.all
 
+    def at(self, entries: Array) -> Array:
+        """The `columns` of some entries."""
+        return self._columns.take(entries)
+
     def of(self, first: Array, second: Array, work_out: WorkOut) -> Array:
         rows = self.index.of(first, second)
         if not rows.all():
@@ -110,6 +141,8 @@ class Rows(Branches):
 
     def drawn_with_rest(self, rows: Array, luck: Array) -> tuple[Array, Array]:
         """As `drawn`, and how far into its entry each luck lies, which is luck for another draw."""
+        if self.sizes.take(rows).max() == 1:
+            return self.first.take(rows), luck
         entries = self.drawn(rows, luck)
-        below = np.where(entries > self.first.take(rows), self.edges.take(entries - 1), 0)
-        return entries, (luck - below) / self.odds.take(entries)
+        odds = self.odds.take(entries)
+        return entries, (luck - self.edges.take(entries).clip(0, 1) + odds) / odds
