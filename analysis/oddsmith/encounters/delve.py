@@ -20,6 +20,7 @@ from oddsmith import (
     Section,
     book,
     both,
+    count,
     entry,
     fixed,
     mechanic,
@@ -174,13 +175,14 @@ class Delve(InActs):
 
     def outcomes(self, fight: Fight, rounds: Counts) -> Outcomes:
         won, fights = fight["fights_won"], len(self._melees)
+        hit_points = self._party.hit_points(fight)
         return {
             "completed": won == fights,
             "fights_won": won,
             "cut_off": checked_cut_off(fight["cut_off"], self.rounds),
             "rounds_fought": rounds,
-            "party_hit_points": self._party.hit_points(fight).sum(axis=0),
-            "party_losses": self._party.losses(fight),
+            "party_hit_points": hit_points.sum(axis=0),
+            "party_losses": count(self._party.out(fight, hit_points)),
             **{
                 f"stopped_in_fight_{number + 1}": both(won == number, number < fights)
                 for number in range(max(fights, 2))

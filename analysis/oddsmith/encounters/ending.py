@@ -53,15 +53,20 @@ class Stalemate:
         return harm
 
     @cached_property
+    def is_foreseen(self) -> bool:
+        """Whether each side has someone who cannot hurt some foe."""
+        return not any((harm > 0).all() for harm in self._harm)
+
+    @property
     def is_possible(self) -> bool:
-        return self._is_changed or not any((harm > 0).all() for harm in self._harm)
+        return self._is_changed or self.is_foreseen
 
     def holds(self, fight: Fight, roll: Roll) -> Flags:
         """The trials in which no turn can ever change anything."""
         is_due = self._is_changed and any(
             roll.has_reached(due) and not roll.has_reached(due + 1) for due in _ROUNDS_TO_LOOK
         )
-        if not is_due and any((harm > 0).all() for harm in self._harm):
+        if not (is_due or self.is_foreseen):
             return fixed(False)
         stalled = np.ones(roll.n, bool)
         for (side, _), harm in zip(self.facing, self._harm, strict=True):

@@ -97,11 +97,15 @@ class Melee:
     def acts(self) -> Iterator[Act]:
         """Grenades fly, and then the sides take turns."""
         yield Act([throw for side in self.sides for throw in self._throws[side.name]])
-        has_upkeep = self._stalemate.settled or self._stalemate.is_possible
+        blue_turns, upkeep = turns_of(*self.sides[::-1]), list[Phase]()
+        if self._stalemate.settled or self._stalemate.is_foreseen:
+            upkeep.append(self._end_round)
+        elif self._stalemate.is_possible:
+            blue_turns.append(self._end_round)  # only a look now and then, at no set moment
         yield from taking_turns(
             turns_of(*self.sides),
-            turns_of(*self.sides[::-1]),
-            upkeep=[self._end_round] if has_upkeep else [],
+            blue_turns,
+            upkeep,
             swapped="blue_leads",
             over=self.over,
             last_round=self.rounds,
@@ -150,11 +154,12 @@ class Melee:
                 is_seen = can or side.is_changed
                 happened = is_seen and count(side.crowd.values(fight, flag)) > 0
                 found[f"{side.name}_{flag}"] = happened if is_seen else fixed(False)
-            found[f"{side.name}_hit_points"] = side.hit_points(fight).sum(axis=0)
-            found[f"{side.name}_losses"] = side.losses(fight)
+            hit_points = side.hit_points(fight)
+            found[f"{side.name}_hit_points"] = hit_points.sum(axis=0)
+            found[f"{side.name}_losses"] = count(side.out(fight, hit_points))
             may_flee = side.has_morale or side.falls_hurt or side.is_changed
             found[f"{side.name}_fled"] = (
-                count(side.crowd.values(fight, "fled")) if may_flee else fixed(0)
+                count((hit_points > 0) & ~side.standing(fight)) if may_flee else fixed(0)
             )
             found |= {f"{side.name}_{toll}": fixed(0) for toll in TOLLS}
         return found | fight

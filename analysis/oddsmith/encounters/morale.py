@@ -36,6 +36,8 @@ def check_morale(side: Side, foes: Side, fight: Fight, roll: Roll) -> Fight:
     shocks = _shocks(side, fight)
     checks = (shocks > fight[f"{side.name}_shocks"]) & side.stands(fight) & foes.stands(fight)
     fight[f"{side.name}_shocks"] = shocks
+    if not checks.any():
+        return fight
     rolled = morale_roll.rolled(roll.scope(side.name), where=checks)
     for place, creature in enumerate(side.creatures):
         if creature.morale is not None:

@@ -274,11 +274,8 @@ class Side:
         lost = value_of(self.full_hit_points(fight) - self.hit_points(fight), patient)
         self.crowd.one(patient).change(fight, mend, lost.clip(0, most))
 
-    def out(self, fight: Fight) -> Flags:
-        return (self.hit_points(fight) == 0) & self.crowd.is_there(fight)
-
-    def losses(self, fight: Fight) -> Counts:
-        return count(self.out(fight))
+    def out(self, fight: Fight, hit_points: Counts) -> Flags:
+        return (hit_points == 0) & self.crowd.is_there(fight)
 
     def is_screened(self, place: int) -> bool:
         return place in self.back_rank
@@ -317,7 +314,8 @@ class Side:
         )
         if not (is_party or any(f"{self.name}." in typed.casefold() for typed in asked)):
             return {}
-        out, hit_points, found = self.out(fight), self.hit_points(fight), {}
+        hit_points = self.hit_points(fight)
+        out, found = self.out(fight, hit_points), {}
         for name in dict.fromkeys(names):
             places = [place for place, each in enumerate(names) if each == name]
             found[f"{self.name}.{printable(name)}.out"] = out[places].any(axis=0)

@@ -89,5 +89,6 @@ class Skirmish(OneMelee):
         for side in self.melee.sides:
             if places := [p for p, creature in enumerate(side.creatures) if creature.name == name]:
                 break
-        out = side.out(fight)[places].any(axis=0)
+        is_there = side.crowd.is_there(fight)[places]
+        out = (is_there & (side.crowd.values(fight, "hit_points", places) == 0)).any(axis=0)
         return super().outcomes(fight | {"watched_is_out": out}, rounds)

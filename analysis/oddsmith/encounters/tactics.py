@@ -89,7 +89,8 @@ def in_reach(side: Side, place: int, foes: Side, fight: Fight) -> Flags:
         reaches = ~foes.front_stands(fight)
         if creature.spells or creature.missile:
             reaches |= side.crowd.values(fight, "strikes_from_afar", place)
-        standing[foes.back_rank] &= reaches
+        for behind in foes.back_rank:
+            standing[behind] &= reaches
     return standing
 
 

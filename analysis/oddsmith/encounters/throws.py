@@ -26,13 +26,15 @@ def throws_of(side: Side, foes: Side) -> list[Phase]:
             floor: Any = book.skirmish.floor if foes.position.depth == "none" else "soft"
             toss = Toss(kind=creature.grenade, distance=book.skirmish.throw_distance, surface=floor)
             check_toss(book, toss)
-            marks = [
-                p for p, foe in enumerate(foes.creatures) if is_vulnerable(book, toss, foe.unholy)
-            ]
+            marks = _exposed(toss, foes)
             if marks and floor == "hard":
                 side.throwers.add(place)
                 throws.append(partial(_throw, toss, side, place, foes, marks))
     return throws
+
+
+def _exposed(toss: Toss, side: Side) -> list[int]:
+    return [p for p, c in enumerate(side.creatures) if is_vulnerable(side.book, toss, c.unholy)]
 
 
 def _throw(
@@ -59,9 +61,9 @@ def _throw(
     opposite = aims[place * len(aims) // len(side)]
     facing = [(0, other - opposite) for other in range(len(foes))]
     for victims, hexes, cause in ((foes, facing, "grenade_damage"), (side, rank, "friendly_fire")):
-        for other, victim in enumerate(victims.creatures):
-            if is_vulnerable(book, toss, victim.unholy):
-                damage = damage_in(book, toss, landing, burst, [hexes[other]])
-                victims.crowd.one(other, damage > 0).change(fight, hurt, damage, cause)
+        exposed = _exposed(toss, victims)
+        damages = damage_in(book, toss, landing, burst, [[hexes[p]] for p in exposed])
+        for other, damage in zip(exposed, damages, strict=True):
+            victims.crowd.one(other, damage > 0).change(fight, hurt, damage, cause)
     side.crowd.one(place, throws).set(fight, threw=book.skirmish.throw_costs_attack)
     return fight

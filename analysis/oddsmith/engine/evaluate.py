@@ -128,7 +128,7 @@ def block_size(rule: Rule, trials: int = 0) -> int:
     play(rule, opening, Batch(None, 1))
     most = _LARGE_BLOCK if rule.phases() or opening.width <= 5 else _BLOCK
     # Acts part a block, and each has a long tail of rounds with few trials left.
-    room = _BLOCK_BYTES * (4 if isinstance(rule, InActs) else 1)
+    room = _BLOCK_BYTES * (3 if isinstance(rule, InActs) else 1)
     return int(np.clip(room // max(opening.width, 4), 2**14, most))
 
 

@@ -1,7 +1,7 @@
 """Flasks and vials thrown at a hex: where they land, whether they burst, and whom they wet."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
@@ -187,16 +187,20 @@ def grenade_burst(kind: str, delivery: str, surface: str) -> Burst:
 
 
 def damage_in(
-    book: Book, toss: Toss, landing: Landing, burst: Burst, hexes: Iterable[Hex]
-) -> Counts:
-    """The summed damage to vulnerable creatures, one in each of the hexes given."""
-    crowd = Counter(hexes)
+    book: Book, toss: Toss, landing: Landing, burst: Burst, groups: Sequence[Sequence[Hex]]
+) -> list[Counts]:
+    """For each group, the summed damage to vulnerable creatures, one in each of its hexes."""
 
-    def caught(q: int, r: int) -> tuple[int, int]:
-        return crowd[q, r], sum(crowd[wet] for wet in splashed(book, toss, (q, r)))
+    def caught(q: int, r: int) -> tuple[int, ...]:
+        wet = splashed(book, toss, (q, r))
+        soaked = [hexes.count((q, r)) for hexes in groups]
+        return *soaked, *(sum(map(hexes.count, wet)) for hexes in groups)
 
-    soaked, wetted = for_each(caught, landing.q, landing.r)
-    return soaked * burst.full + wetted * burst.splash
+    found = for_each(caught, landing.q, landing.r)
+    return [
+        soaked * burst.full + wetted * burst.splash
+        for soaked, wetted in zip(found, found[len(groups) :], strict=False)
+    ]
 
 
 def splashed(book: Book, toss: Toss, landing: Hex) -> list[Hex]:
@@ -283,7 +287,7 @@ class Grenade(Toss, Rule):
 
         def harm(among: Iterable[Creature]) -> Counts:
             hexes = [c.hex for c in among if is_vulnerable(self.book, self, c.unholy)]
-            return damage_in(self.book, self, landing, burst, hexes) if hexes and harms else 0
+            return damage_in(self.book, self, landing, burst, [hexes])[0] if hexes and harms else 0
 
         return {
             "on_target": ~(landing.fumble | landing.near_miss | landing.bad_miss),

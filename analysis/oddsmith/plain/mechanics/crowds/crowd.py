@@ -8,8 +8,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence, Set
 from contextlib import contextmanager
-from functools import cached_property
-from operator import add
+from functools import cached_property, reduce
+from operator import add, or_
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -23,7 +23,7 @@ from oddsmith.plain.mechanics.crowds.changes import LATER, Changes
 from oddsmith.plain.mechanics.crowds.effects import Effects
 from oddsmith.plain.mechanics.crowds.one import One
 from oddsmith.plain.mechanics.crowds.record import NOTED, Held, Record, Values, kept_by, values_of
-from oddsmith.plain.mechanics.crowds.rows import Index, Numbered
+from oddsmith.plain.mechanics.crowds.rows import Index, Numbered, Rows
 from oddsmith.plain.mechanics.replacing import watching
 
 R = TypeVar("R", bound=Record)
@@ -75,10 +75,12 @@ class Crowd(Generic[R]):
         self.effects, self._sums_of_notes = Effects(self), Index()
         self._made: dict[Any, int] = {}
         self._befallen: dict[int, Array] = {}
+        self._befallen_each = Rows(2)
 
     def __getstate__(self) -> dict[str, Any]:
-        heavy = ("changes", "tables", "effects", "_sums_of_notes", "_made", "_befallen")
-        return {name: value for name, value in vars(self).items() if name not in heavy}
+        light = object.__new__(type(self))
+        light._begin_tables()
+        return {k: v for k, v in vars(self).items() if k not in (*vars(light), "changes")}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -122,17 +124,18 @@ class Crowd(Generic[R]):
         """A row of flags for each record, or that of the one in a place."""
         return (state[self.name][place] & (2**self.bits - 1)) != 0
 
-    def any_in_play(self, state: State, places: Sequence[int] | slice = slice(None)) -> Array:
-        codes = state[self.name][places]
-        joined = np.bitwise_or.reduce(codes, 0) if len(codes) > 1 else codes[0]
+    def any_in_play(self, state: State, places: Sequence[int] = ()) -> Array:
+        """Among those in some places, or else among all."""
+        codes = state[self.name]
+        joined = reduce(or_, (codes[place] for place in places or range(len(codes))))
         return (joined & (2**self.bits - 1)) != 0
 
     def is_there(self, state: State) -> Array:
         """Whether each place holds anybody, in play or not."""
         return state[self.name] != 0
 
-    def values(self, state: State, field: str, place: int | slice = slice(None)) -> Array:
-        """A field, or a property that ignores the gauge: of each record, or the one in a place."""
+    def values(self, state: State, field: str, place: Any = slice(None)) -> Array:
+        """A field, or a property that ignores the gauge: of each record, or those in some place."""
         codes = state[self.name][place]
         column = self._columns.get(field, np.zeros(0, bool))
         if new := self.group_values[len(column) :]:
@@ -144,7 +147,7 @@ class Crowd(Generic[R]):
             self._columns[field] = column = np.append(column, more)
         if field == self.gauge and not column.any():
             return (codes & (2**self.bits - 1)).astype(np.int32)
-        found = column.take(codes // 2**self.bits)
+        found = column.take(codes >> self.bits, mode="wrap")
         return (
             found + (codes & (2**self.bits - 1)).astype(np.int32) if field == self.gauge else found
         )
@@ -181,7 +184,12 @@ class Crowd(Generic[R]):
 
     def befall_each(self, state: State, places: int | Array, trials: Array, deeds: Array) -> None:
         """As `befall`, where each trial has a deed of its own, which may take notes."""
-        new, notes = self._certain(deeds, state[self.name][places, trials])
+
+        def work_out(deeds: Array, codes: Array) -> tuple[Any, Any, Any]:
+            return np.ones(len(codes)), np.ones(len(codes)), self._certain(deeds, codes)
+
+        codes = state[self.name][places, trials]
+        new, notes = self._befallen_each.at(self._befallen_each.of(deeds, codes, work_out))
         self.widened(state)[places, trials] = new
         self.take_note(state, trials, notes)
 
