@@ -30,6 +30,7 @@ from oddsmith.encounters.ending import CAVEATS, CUT_OFF, checked_cut_off
 from oddsmith.encounters.melee import SECTIONS, Melee
 from oddsmith.encounters.roster import RosterField
 from oddsmith.encounters.side import TARGETING, Fight, Position, Side, Targeting
+from oddsmith.encounters.turn import mend
 from oddsmith.errors import quoted
 from oddsmith.rules.fields import Damage, Harm, Rounds, Several, about
 
@@ -148,10 +149,10 @@ class Delve(InActs):
                 yield act._replace(opening=opening, phases=phases).unless(partial(_is_stopped, won))
 
     def _rest(self, place: int, fight: Fight, roll: Roll) -> Fight:
-        party, survivor = self._party, self._party.standing(fight)
-        survivor[:place] = survivor[place + 1 :] = False
-        regained = rest_healing.rolled(roll.scope(party.names[place]), where=survivor[place])
-        party.restore(fight, survivor, regained)
+        party, survives = self._party, self._party.crowd.in_play(fight, place)
+        regained = rest_healing.rolled(roll.scope(party.names[place]), where=survives)
+        regained = party.wounds(fight, place).clip(0, regained)
+        party.crowd.one(place, regained > 0).change(fight, mend, regained)
         party.crowd.one(place).set(fight, stunned=False, threw=False, poison=None)
         return fight
 

@@ -16,10 +16,9 @@ from oddsmith import (
     count,
     entry,
     reading,
-    value_of,
 )
 from oddsmith.encounters.creature import Creature
-from oddsmith.encounters.turn import Fighter, mend
+from oddsmith.encounters.turn import Fighter
 from oddsmith.errors import printable
 from oddsmith.rules.fields import Several, about
 from oddsmith.rules.footing import Ground, footing_penalty
@@ -269,10 +268,9 @@ class Side:
         written = np.array([[creature.hit_points.low] for creature in self.creatures])
         return fight.get(f"{self.name}_full", written)
 
-    def restore(self, fight: Fight, patient: Flags, most: Counts) -> None:
-        """Give hit points back to the one who is marked, up to its full number."""
-        lost = value_of(self.full_hit_points(fight) - self.hit_points(fight), patient)
-        self.crowd.one(patient).change(fight, mend, lost.clip(0, most))
+    def wounds(self, fight: Fight, place: int | slice = slice(None)) -> Counts:
+        """Hit points lost, in a side that `recovers`: by each creature, or the one in a place."""
+        return self.full_hit_points(fight)[place] - self.crowd.values(fight, "hit_points", place)
 
     def out(self, fight: Fight, hit_points: Counts) -> Flags:
         return (hit_points == 0) & self.crowd.is_there(fight)

@@ -4,11 +4,11 @@ from functools import partial
 
 import numpy as np
 
-from oddsmith import Flags, Phase, Roll, any_one, count, first, least, meet
+from oddsmith import Flags, Phase, Roll, any_one, count, first, least, meet, value_of
 from oddsmith.encounters.morale import check_morale, is_shaken
 from oddsmith.encounters.side import Errand, Fight, Side, Targeting
 from oddsmith.encounters.spells import SpellNumbers, healing
-from oddsmith.encounters.turn import Fighter, take_spell, turn
+from oddsmith.encounters.turn import Fighter, mend, take_spell, turn
 
 
 def turns_of(side: Side, foes: Side) -> list[Phase]:
@@ -109,7 +109,9 @@ def _errands(side: Side, place: int, fight: Fight, roll: Roll) -> list[Errand]:
             crowd.one(place, tends).change(fight, _use_a_healing)
             if roll.is_traced:
                 roll.tell("tends", side.names, patient.argmax(axis=0), tends)
-            side.restore(fight, patient, healing.rolled(roll, creature.heal, where=tends))
+            healed = healing.rolled(roll, creature.heal, where=tends)
+            wounds = value_of(side.wounds(fight), patient)
+            crowd.one(patient).change(fight, mend, wounds.clip(0, healed))
 
         if can_heal.any():
             hit_points, share = side.hit_points(fight), side.book[SpellNumbers].heal_at

@@ -1,10 +1,13 @@
 """Versions of a rule played on the same dice, with a tally of their differences."""
 
-from collections.abc import Sequence
+import threading
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, lru_cache
+from itertools import product
 from typing import Any
+from uuid import UUID, uuid4
 
 import numpy as np
 
@@ -30,7 +33,8 @@ from oddsmith.model.conditions import chosen
 from oddsmith.model.roll import Array
 from oddsmith.model.rule import Rule
 
-_VERSIONS_A_JOB = 8
+_VERSIONS_A_JOB = 3
+_this_worker = threading.local()
 
 
 @dataclass
@@ -66,11 +70,12 @@ def sample_pairs(
     spans = job_spans(trials, block)
     pairings = [Pairing() for _ in afters]
     # With few spans, the versions are shared out too, so that every core has work.
-    size = max(_VERSIONS_A_JOB, -(-len(afters) // 4)) if len(spans) < 8 else len(afters)
-    jobs = [(span, slice(at, at + size)) for at in range(0, len(afters), size) for span in spans]
-    play_job = partial(_play_span, before, afters, question, seed)
-    for (_, versions), found in zip(jobs, run_jobs(play_job, jobs), strict=True):
-        for pairing, more in zip(pairings[versions], found, strict=True):
+    size = _VERSIONS_A_JOB if len(spans) < 8 else len(afters)
+    starts = range(0, len(afters), size)
+    jobs = [(span, afters[at : at + size]) for span in spans for at in starts]
+    played = run_jobs(_Base(before, question, seed, uuid4()).pair, jobs)
+    for (_, at), found in zip(product(spans, starts), played, strict=True):
+        for pairing, more in zip(pairings[at:], found, strict=False):
             pairing.absorb(more)
     for pairing, after in zip(pairings, afters, strict=True):
         pairing.before.include_names_of(pairing.after)
@@ -109,26 +114,49 @@ class _Version:
         return outcomes_by_trial(self._rule, KeyedSampler(seed), first, n)
 
 
-def _play_span(
-    before: Rule, afters: Sequence[Rule], question: Question, seed: int, job: tuple[range, slice]
-) -> list[Pairing]:
-    span, afters = job[0], afters[job[1]]
-    shared = Tally()
-    pairings = [Pairing(before=shared) for _ in afters]
-    lender = Lender(before.book) if isinstance(before, InActs) and before.is_built_in() else None
-    base = _Version(before, lender)
-    others = [_Version(after, lender if type(after) is type(before) else None) for after in afters]
-    for first in span:
-        n = min(span.step, span.stop - first)
-        old = base.outcomes(seed, first, n)
-        record(shared, old, Batch(None, n), question)
-        for after, other, pairing in zip(afters, others, pairings, strict=True):
-            new = other.outcomes(seed, first, n)
-            record(pairing.after, new, Batch(None, n), question)
-            _record_pair(pairing, old, new, question, n)
-            pairing.after.reads = after.book.reads
-    shared.reads = before.book.reads
-    return pairings
+@dataclass
+class _Base:
+    """The first version. The jobs that one worker plays share its tables and its last outcomes."""
+
+    before: Rule
+    question: Question
+    seed: int
+    run: UUID
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _received, (self.before, self.question, self.seed, self.run)
+
+    @cached_property
+    def _lender(self) -> Lender | None:
+        lends = isinstance(self.before, InActs) and self.before.is_built_in()
+        return Lender(self.before.book) if lends else None
+
+    @cached_property
+    def _outcomes(self) -> Callable[[int, int, int], dict[str, Any]]:
+        return lru_cache(maxsize=1)(_Version(self.before, self._lender).outcomes)
+
+    def pair(self, job: tuple[range, Sequence[Rule]]) -> list[Pairing]:
+        (span, afters), question, shared = job, self.question, Tally()
+        pairings = [Pairing(before=shared) for _ in afters]
+        lenders = (self._lender if type(after) is type(self.before) else None for after in afters)
+        others = list(map(_Version, afters, lenders))
+        for first in span:
+            n = min(span.step, span.stop - first)
+            old = self._outcomes(self.seed, first, n)
+            record(shared, old, Batch(None, n), question)
+            for after, other, pairing in zip(afters, others, pairings, strict=True):
+                new = other.outcomes(self.seed, first, n)
+                record(pairing.after, new, Batch(None, n), question)
+                _record_pair(pairing, old, new, question, n)
+                pairing.after.reads = after.book.reads
+        shared.reads = self.before.book.reads
+        return pairings
+
+
+def _received(*parts: Any) -> _Base:
+    base, last = _Base(*parts), getattr(_this_worker, "base", None)
+    _this_worker.base = last if last and last.run == base.run else base
+    return _this_worker.base
 
 
 def _record_pair(

@@ -94,6 +94,8 @@ class Enumerator(Brancher):
         assert batch.weights is not None
         if step.act != self._act:
             self._act, self._seen, self._sizes, self._extremes = step.act, {}, {}, set()
+            if self.budget.looks_short(batch, 1):
+                raise self._too_large()
         if step.round <= 0:
             return self._play(batch, phase, step)
         if step.phase == 0:

@@ -48,10 +48,9 @@ class Trials:
 
     def bits(self, key: str) -> Array:
         """The first 16 bits of each trial's luck."""
-        start, first, second = struct.unpack("<3I", _digest(key, 12))
+        first, second = struct.unpack("<2I", _digest(key, 8))
         low, high = self._halves
-        bits = low ^ start
-        bits *= first | 1
+        bits = low * (first | 1)
         bits += high
         bits ^= bits >> 16
         bits *= second | 1
