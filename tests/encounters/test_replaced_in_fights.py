@@ -195,13 +195,12 @@ def test_a_trial_is_the_same_from_any_tables_and_in_any_batch(house, monkeypatch
         found = outcomes_by_trial(rule, KeyedSampler(3), first, n)
         return {name: np.broadcast_to(each, n).tolist() for name, each in found.items()}
 
-    step_by_step = trials(0, 200)
-    assert trials(150, 3) == {name: each[150:153] for name, each in step_by_step.items()}
-    for limit in ("tables._WORTH_CELLS", "cells._MOST_GRID_CELLS", "rows._MOST_SLOTS"):
-        monkeypatch.setattr(f"oddsmith.plain.mechanics.crowds.{limit}", 0)
-        assert trials(0, 200) == step_by_step
-    monkeypatch.setattr("oddsmith.plain.mechanics.crowds.tables._MOST_PAIRS", 300)
-    assert trials(0, 200) == step_by_step
+    usual = trials(0, 200)
+    assert trials(150, 3) == {name: each[150:153] for name, each in usual.items()}
+    limits = {"cells._MOST_GRID_CELLS": 0, "tables._MOST_PAIRS": 100, "rows._MOST_SLOTS": 0}
+    for limit, room in limits.items():
+        monkeypatch.setattr(f"oddsmith.plain.mechanics.crowds.{limit}", room)
+        assert trials(0, 200) == usual
 
 
 def test_hit_points_may_rise_past_what_any_fighter_began_with():

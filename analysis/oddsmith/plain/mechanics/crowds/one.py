@@ -85,7 +85,9 @@ class One(NamedTuple):
             return
         amounts, places = arguments[0], self.who
         if not isinstance(places, int):
-            places, trials = np.divmod(places.ravel().nonzero()[0], len(amounts))
+            marked = places.ravel().nonzero()[0]
+            places = marked // len(amounts)
+            trials = marked - places * len(amounts)
         else:
             trials = np.arange(len(amounts)) if self.where is None else self.where.nonzero()[0]
         if len(trials):

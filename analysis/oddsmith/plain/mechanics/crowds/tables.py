@@ -27,8 +27,7 @@ Finer = Callable[[Array], Array]
 # In the cells of all the tables of a crowd together.
 _MOST_PAIRS = 2**13
 _MOST_ENTRIES = 2**21
-# In trials at once.
-_WORTH_CELLS, _WORTH_A_SECOND_LOOK = 2**13, 2**10
+_WORTH_A_SECOND_LOOK = 2**10  # in trials
 # What a row costs in Python, and an entry in NumPy, in the enumerator's seconds.
 _SECONDS_A_ROW, _SECONDS_AN_ENTRY = 1e-5, 2e-8
 
@@ -80,7 +79,7 @@ class Tables:
         self.pairs.put(keys, b, np.bincount(pair), odds, columns)
 
     def drawn(self, a: Array, b: Array, cells: Array, finer: Finer) -> Flips:
-        if self._are_too_many or (self._cells is None and len(a) < _WORTH_CELLS):
+        if self._are_too_many:
             return self._step_by_step(a, b, cells, finer)
         if self._cells is None or not self._cells.fits(self._crowds):
             self._cells = Cells(self.pairs, self._shift, self._crowds)
