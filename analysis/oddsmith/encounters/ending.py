@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from oddsmith import MAX_ROUNDS, Flags, Impossible, Roll, fixed, prospects
+from oddsmith import MAX_ROUNDS, Counts, Flags, Impossible, Roll, fixed, prospects
 from oddsmith.encounters.side import Fight, Side
 from oddsmith.encounters.tactics import in_reach, is_restless, targets
 from oddsmith.encounters.turn import turn
@@ -38,24 +38,24 @@ class Stalemate:
     def __init__(self, red: Side, blue: Side) -> None:
         self.facing, self.book = ((red, blue), (blue, red)), red.book
         self._is_changed = red.is_changed
+        self._harms: dict[Side, Counts] = {}
         self.settled = max(red.unsettled_rounds, blue.unsettled_rounds)
 
-    @cached_property
-    def _harm(self) -> list[Flags]:
-        """For each side: the mean loss that each creature's turn (a row) brings to each foe."""
-        harm = []
-        for side, foes in self.facing:
+    def _harm(self, side: Side, foes: Side) -> Counts:
+        """The mean loss that each creature's turn (a row) brings to each foe."""
+        if side not in self._harms:
             fight = side.at_its_least(len(foes)) | foes.at_its_least(len(foes))
             each_foe = foes.crowd.one(np.eye(len(foes), dtype=bool))
             turns = [prospects(fight, turn, side.crowd.one(p), each_foe) for p in range(len(side))]
             # What the back rank does now, it will not do for ever.
-            harm.append(np.array([t[1] * (not side.is_screened(p)) for p, t in enumerate(turns)]))
-        return harm
+            losses = [loss * (not side.is_screened(p)) for p, (_, loss) in enumerate(turns)]
+            self._harms[side] = np.array(losses)
+        return self._harms[side]
 
     @cached_property
     def is_foreseen(self) -> bool:
         """Whether each side has someone who cannot hurt some foe."""
-        return not any((harm > 0).all() for harm in self._harm)
+        return not any((self._harm(*sides) > 0).all() for sides in self.facing)
 
     @property
     def is_possible(self) -> bool:
@@ -69,8 +69,8 @@ class Stalemate:
         if not (is_due or self.is_foreseen):
             return fixed(False)
         stalled = np.ones(roll.n, bool)
-        for (side, _), harm in zip(self.facing, self._harm, strict=True):
-            deadly = side.standing(fight)[(harm > 0).all(axis=1) & (not is_due)]
+        for side, foes in self.facing:
+            deadly = side.standing(fight)[(self._harm(side, foes) > 0).all(axis=1) & (not is_due)]
             stalled &= side.stands(fight) & ~deadly.any(axis=0)
         for side, foes in self.facing if stalled.any() else ():
             stalled &= ~np.asarray(is_restless(side, fight, roll))
@@ -90,9 +90,9 @@ class Stalemate:
             return
         poisons = [self.book.poison.kinds[c.poison] for s in sides for c in s.creatures if c.poison]
         doses = self.settled * sum(max(each.saved.high, each.failed.high) for each in poisons)
-        for (_, foes), harm in zip(self.facing, self._harm, strict=True):
+        for side, foes in self.facing:
             hit_points = sum(foe.hit_points.mean for foe in foes.creatures) - doses
-            if hit_points <= _MOST_ON_AVERAGE * harm.max(axis=1).sum():
+            if hit_points <= _MOST_ON_AVERAGE * self._harm(side, foes).max(axis=1).sum():
                 return
         raise Impossible(
             f"rounds: this fight would last over {_MOST_ON_AVERAGE:,} rounds on average, which is "

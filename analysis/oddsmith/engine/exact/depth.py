@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -83,6 +84,14 @@ def _tried(
     if not tally.unfinished:
         return tally, []
 
+    @cache
+    def now_and_late() -> tuple[dict[str, Any], dict[str, Any]]:
+        assert ended
+        state, rounds = ended.state
+        late = ended._replace(state=(state, np.full_like(rounds, SAFETY_CAP)))
+        with blaming(type(rule)):
+            return measured(rule, ended), measured(rule, late)
+
     def may_yet_happen(typed: str) -> bool:
         is_given = typed == question.given and not tally.weight
         floor = _DEEPEST if is_given else _AS_GOOD_AS_NEVER
@@ -97,7 +106,7 @@ def _tried(
         is_asked = is_given or bool(question.outcomes and not is_fixed)
         if is_asked and not enumerator.will_repeat(rule.last_round(), floor):
             return True
-        return _turns_on_rounds(rule, ended, typed)
+        return _turns_on_rounds(now_and_late, typed)
 
     doubts = _doubts(tally, question, may_yet_happen, tally.unfinished)
     return tally, [doubt for doubt in doubts if doubt.share > _AIM]
@@ -122,13 +131,10 @@ def _doubts(
             yield _Doubt(math.inf, name)
 
 
-def _turns_on_rounds(rule: Rule, ended: Batch, typed: str) -> bool:
+def _turns_on_rounds(now_and_late: Callable[[], Any], typed: str) -> bool:
     """Once every state has come round again, only the count of rounds can bring anything new."""
-    state, rounds = ended.state
     try:
-        with blaming(type(rule)):
-            now = measured(rule, ended)
-            late = measured(rule, ended._replace(state=(state, np.full_like(rounds, SAFETY_CAP))))
+        now, late = now_and_late()
         names = outcomes_named(typed, now) or read_condition(typed, tuple(now)).mentions()
     except BadInput:
         return True
