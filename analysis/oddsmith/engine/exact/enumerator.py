@@ -212,8 +212,14 @@ class Enumerator(Brancher):
         )
 
     def _share_out(self, weights: Array, odds: Array) -> Array:
-        # If a row underflowed away, the replay could ask for other rolls than those already made.
-        return np.maximum(weights, RAREST)[:, None] * odds
+        shares = weights[:, None] * odds
+        if weights.min() < RAREST and len(lost := np.flatnonzero(~shares.any(axis=1))):
+            # Without a row that underflows, the replay could ask for other rolls than those already
+            # made. It goes on by one face, as a trial would, so that any loop on it still ends.
+            random = np.random.default_rng(len(self._rolled))
+            faces = random.multinomial(1, np.broadcast_to(odds, shares.shape)[lost])
+            shares[lost] = faces * math.ulp(0)
+        return shares
 
 
 def _fingerprint(state: Any) -> list[bytes]:
