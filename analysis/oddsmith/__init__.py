@@ -34,7 +34,7 @@ _EXPORTS = {
     "oddsmith.toolkit": "Rule Roll Counts Flags Outcomes Section Source Declared Within "
     "entry reading choose both lookup count first least any_one value_of for_each "
     "Book Phase Named Ratio HexMap MAX_ROUNDS fixed tabulated read_records Parted "
-    "either smaller Act InActs taking_turns",
+    "either smaller Act InActs taking_turns Slot slots conform explained spelling",
     "oddsmith.plain.mechanics.crowds.crowd": "Crowd",
     "oddsmith.plain.mechanics.crowds.meeting": "meet prospects",
     "oddsmith.plain.mechanics.crowds.record": "Record",

@@ -15,7 +15,17 @@ from oddsmith.model.arrays import (
     smaller,
     value_of,
 )
-from oddsmith.model.fields import Declared, Named, Ratio, Within
+from oddsmith.model.fields import (
+    Declared,
+    Named,
+    Ratio,
+    Slot,
+    Within,
+    conform,
+    explained,
+    slots,
+    spelling,
+)
 from oddsmith.model.hex_map import HexMap
 from oddsmith.model.parts import Parted
 from oddsmith.model.records import read_records
@@ -40,14 +50,17 @@ __all__ = [
     "Roll",
     "Rule",
     "Section",
+    "Slot",
     "Source",
     "Within",
     "any_one",
     "both",
     "choose",
+    "conform",
     "count",
     "either",
     "entry",
+    "explained",
     "first",
     "fixed",
     "for_each",
@@ -55,7 +68,9 @@ __all__ = [
     "lookup",
     "read_records",
     "reading",
+    "slots",
     "smaller",
+    "spelling",
     "tabulated",
     "taking_turns",
     "value_of",

@@ -1,4 +1,4 @@
-"""The single rules and the siege are written with what a designer's own file may use."""
+"""The rules and the encounters are written with what a designer's own file may use."""
 
 import ast
 import re
@@ -9,9 +9,10 @@ import oddsmith
 from checks import ROOT
 
 GAME = ROOT / "analysis" / "oddsmith"
-FILES = sorted([*GAME.glob("rules/*.py"), *GAME.glob("encounters/siege*.py")])
+FILES = sorted([*GAME.glob("rules/*.py"), *GAME.glob("encounters/*.py")])
 # The toolkit, the wording of errors, and the game itself.
 ALLOWED = re.compile(r"oddsmith(\.(toolkit|errors|names|(rules|encounters)\.\w+))?")
+PUBLIC = {*oddsmith.__all__, "spreadsheets", "stat_blocks"}
 
 
 @pytest.mark.parametrize("file", FILES, ids=lambda file: file.stem)
@@ -22,6 +23,6 @@ def test_a_rule_imports_only_public_tools_and_names_no_dtype(file):
     for node in (node for node in nodes if isinstance(node, ast.ImportFrom)):
         modules.append(node.module)
         if node.module in ("oddsmith", "oddsmith.toolkit"):
-            assert {name.name for name in node.names} <= set(oddsmith.__all__)
+            assert {name.name for name in node.names} <= PUBLIC
     assert [m for m in modules if m.startswith("oddsmith") and not ALLOWED.fullmatch(m)] == []
     assert re.findall(r"dtype|astype|np\.u?int\d*|ndim|np\.(?:True|False)_|<<|>>", text) == []

@@ -5,11 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
-from oddsmith.dice import Die
+from oddsmith import Die
 from oddsmith.encounters.abilities import AbilityNumbers, armour_bonus, damage_bonus
 from oddsmith.errors import BadInput
-from oddsmith.model.fields import Declared, Within
-from oddsmith.model.rulebook import Book
 from oddsmith.rules.attack import dexterity_modifier, strength_modifier
 from oddsmith.rules.fields import Count, Damage, HitPoints, Modifier, Several
 from oddsmith.rules.grenade import GrenadeName
@@ -21,15 +19,15 @@ from oddsmith.rules.professions import (
     poison_save_of,
     thac0_of,
 )
-from oddsmith.rules.sleeper import Creature as Kind
-from oddsmith.rules.sleeper import Sleep
+from oddsmith.rules.sleeper import CreatureKind, Sleep
+from oddsmith.toolkit import Book, Declared, Within
 
 MAX_CREATURES = 200
 
 Ability = Annotated[int, Field(ge=0, le=100)]
 
 
-class Attack(NamedTuple):
+class ListedAttack(NamedTuple):
     """One attack roll. `looked_up` damage came from a weapon's name, and has no strength in it."""
 
     damage: Damage
@@ -43,7 +41,7 @@ class Creature(Declared):
     - `attacks` is a cycle of turns, each with its attacks: `3/2` is a turn of one and then a turn
       of two. It is empty for a creature with no attack. `weapon=dice` is short for one a turn.
     - What is written down is final. Strength and dexterity may add only to what was looked up:
-      an `Attack` that is `looked_up`, the armour if `armour_looked_up`, and a `thac0` of None.
+      an attack that is `looked_up`, the armour if `armour_looked_up`, and a `thac0` of None.
     - A strength of 18/76 is a `strength` of 18 with an `exceptional_strength` of 76.
     - `missile` is one shot a turn. `morale` is a score on 2d6; with None it never breaks.
     - It can restore `heal` hit points `heals` times, and deal `spell` damage `spells` times, to
@@ -61,7 +59,7 @@ class Creature(Declared):
     thac0: Modifier | None = None
     hit_points: HitPoints
     ac: Modifier | tuple[Armour, bool]
-    attacks: tuple[tuple[Attack, ...], ...]
+    attacks: tuple[tuple[ListedAttack, ...], ...]
     strength: Ability | None = None
     exceptional_strength: Ability = 0
     dexterity: Ability = 12
@@ -72,10 +70,10 @@ class Creature(Declared):
     poison: PoisonName | None = None
     grenade: GrenadeName | None = None
     unholy: bool = False
-    creature: Kind | None = None
+    creature: CreatureKind | None = None
     sleeper: Sleep | None = None
     rank: Literal["front", "back"] = "front"
-    missile: Attack | None = None
+    missile: ListedAttack | None = None
     morale: Annotated[int, Field(ge=2, le=12)] | None = None
     heal: Damage | None = None
     heals: Count = 0
@@ -90,7 +88,7 @@ class Creature(Declared):
     def _written_out(cls, given: dict[str, Any]) -> dict[str, Any]:
         given = dict(given)
         if "weapon" in given:
-            given["attacks"] = [[Attack(given.pop("weapon"))]]
+            given["attacks"] = [[ListedAttack(given.pop("weapon"))]]
         for dice, uses in (("heal", "heals"), ("spell", "spells")):
             if given.get(dice) is None or given.setdefault(uses, 1) == 0:
                 given |= {dice: None, uses: 0}
@@ -153,7 +151,7 @@ class Creature(Declared):
     def blows(self, book: Book) -> tuple[tuple[Die, ...], ...]:
         """The damage of its `attacks`. With strength, a named weapon still does at least 1."""
 
-        def damage(attack: Attack) -> Die:
+        def damage(attack: ListedAttack) -> Die:
             if not attack.looked_up or self.strength is None:
                 return attack.damage
             bonus = damage_bonus.die(book, self.strength, self.exceptional_strength)

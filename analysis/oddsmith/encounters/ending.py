@@ -45,7 +45,7 @@ class Stalemate:
         """The mean loss that each creature's turn (a row) brings to each foe."""
         if side not in self._harms:
             fight = side.at_its_least(len(foes)) | foes.at_its_least(len(foes))
-            each_foe = foes.crowd.one(np.eye(len(foes), dtype=bool))
+            each_foe = foes.crowd.one(np.eye(len(foes)) > 0)
             turns = [prospects(fight, turn, side.crowd.one(p), each_foe) for p in range(len(side))]
             # What the back rank does now, it will not do for ever.
             losses = [loss * (not side.is_screened(p)) for p, (_, loss) in enumerate(turns)]

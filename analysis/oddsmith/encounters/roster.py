@@ -9,16 +9,14 @@ from typing import Annotated, Any
 
 from pydantic import PlainValidator
 
-from oddsmith.dice import Die
+from oddsmith import Die
 from oddsmith.encounters.creature import MAX_CREATURES, Creature
 from oddsmith.encounters.roster_columns import COLUMNS, TITLES, heading
 from oddsmith.encounters.roster_lines import lines_named, picked, read_lines
 from oddsmith.encounters.roster_row import Line, Reading, described
 from oddsmith.errors import BadInput, Impossible, listing, printable, quoted
-from oddsmith.model.fields import Slot, slots, spelling
-from oddsmith.model.rulebook import Book
 from oddsmith.names import find_name, match_name, suggestion
-from oddsmith.toolkit import Parted
+from oddsmith.toolkit import Book, Parted, Slot, slots, spelling
 
 _SHIPPED = Path(__file__).with_name("rosters")
 _MOST_ROWS_SHOWN = 20

@@ -7,13 +7,12 @@ from typing import Annotated, Any, get_args
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
-from oddsmith import spreadsheets, stat_blocks
-from oddsmith.dice import Die
+from oddsmith import Die, spreadsheets, stat_blocks
 from oddsmith.encounters.creature import Creature
 from oddsmith.errors import BadInput, listing, quoted
-from oddsmith.model.fields import conform, explained, slots
 from oddsmith.names import match_name
 from oddsmith.rules.professions import PROFESSIONS, Armour, Profession
+from oddsmith.toolkit import conform, explained, slots
 
 _OTHER_PROFESSIONS = {
     "fighter": "f ftr fightingman warrior dwarf d elf e halfling h barbarian",

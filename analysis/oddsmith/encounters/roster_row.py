@@ -8,14 +8,12 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from oddsmith import stat_blocks
-from oddsmith.dice import Die
-from oddsmith.encounters.creature import Attack, Creature
+from oddsmith import Die, stat_blocks
+from oddsmith.encounters.creature import Creature, ListedAttack
 from oddsmith.encounters.roster_cells import EXTRAS, READERS, check_saved, within_bounds
 from oddsmith.errors import BadInput, printable, quoted
-from oddsmith.model.fields import conform, explained, slots
-from oddsmith.model.rulebook import Book
 from oddsmith.rules.professions import ProfessionNumbers, poison_save_of
+from oddsmith.toolkit import Book, conform, explained, slots
 
 _UNARMOURED = 10
 _PLAIN = "dexterity constitution intelligence wisdom poison grenade unholy creature sleeper"
@@ -188,7 +186,7 @@ class Reading:
                 self.notes.append(f"armour class counts down, so AC {ac} is worse than no armour")
         return ac
 
-    def _attacks(self) -> tuple[tuple[Attack, ...], ...]:
+    def _attacks(self) -> tuple[tuple[ListedAttack, ...], ...]:
         line, column = self.line, self._first("weapon", "attacks")
         damage, attacks = (line.cells.get(each, "") for each in ("weapon", "attacks"))
         if line.is_set("weapon") and "/" in damage and not line.is_set("attacks"):
@@ -202,7 +200,7 @@ class Reading:
         except BadInput as error:
             raise line.placed(error, column) from None
 
-    def _counted(self, damage: str, attacks: str) -> tuple[tuple[Attack, ...], ...]:
+    def _counted(self, damage: str, attacks: str) -> tuple[tuple[ListedAttack, ...], ...]:
         """Plain dice can do without the cell that counts them, as they did in format 1."""
         try:
             return self._turns(damage, attacks)
@@ -213,18 +211,18 @@ class Reading:
             self.notes.append(f"attacks {quoted(attacks)} cannot be read, so it makes one")
             return self._turns(damage, "")
 
-    def _turns(self, damage: str, attacks: str) -> tuple[tuple[Attack, ...], ...]:
+    def _turns(self, damage: str, attacks: str) -> tuple[tuple[ListedAttack, ...], ...]:
         weapons = self.book.unrecorded(ProfessionNumbers).weapons
         turns = stat_blocks.turns(damage, attacks, weapons, self.notes)
         return tuple(tuple(map(self._attack, turn)) for turn in turns if any(turns))
 
-    def _attack(self, blow: stat_blocks.Blow) -> Attack:
+    def _attack(self, blow: stat_blocks.Blow) -> ListedAttack:
         if blow.weapon is None:
-            return Attack(within_bounds("spell", blow.damage))
+            return ListedAttack(within_bounds("spell", blow.damage))
         damage = self.book[ProfessionNumbers].weapons[blow.weapon]
         if blow.damage.low:
             damage += blow.damage.low
-        return Attack(damage if damage.low >= 0 else Die(f"max(1, {damage})"), looked_up=True)
+        return ListedAttack(damage if damage.low >= 0 else Die(f"max(1, {damage})"), looked_up=True)
 
     def _save(self) -> Any:
         if isinstance(save := self._cell("save"), tuple):

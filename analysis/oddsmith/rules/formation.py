@@ -19,7 +19,7 @@ _SHIPPED = Path(__file__).with_name("formations")
 Side = Literal["foe", "friend"]
 
 
-class Creature(NamedTuple):
+class Occupant(NamedTuple):
     side: Side
     hex: Hex
     unholy: bool = False
@@ -30,7 +30,7 @@ class Formation:
     """Creatures on a map whose target hex is (0, 0). `name` is the name or path as given."""
 
     name: str
-    creatures: tuple[Creature, ...]
+    creatures: tuple[Occupant, ...]
 
     def __str__(self) -> str:
         return self.name
@@ -76,12 +76,12 @@ def load_formation(given: Formation | Path | str) -> Formation:
     return Formation(str(given), _read(path))
 
 
-def _read(path: Path) -> tuple[Creature, ...]:
+def _read(path: Path) -> tuple[Occupant, ...]:
     fields = 'side = "foe" or "friend" and at = [q, r]'
     entries = read_records(
         path, _Entry, file="formation", record="creature", fields=fields, most=MAX_CREATURES
     )
-    return tuple(Creature(each.side, each.at, each.unholy) for each in entries)
+    return tuple(Occupant(each.side, each.at, each.unholy) for each in entries)
 
 
 FormationField = Annotated[

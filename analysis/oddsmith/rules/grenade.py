@@ -15,7 +15,7 @@ from oddsmith.rules.attack import (
     throw_modifier,
 )
 from oddsmith.rules.fields import Count, Damage, Harm, Modifier, Rating, Score, Several, about
-from oddsmith.rules.formation import Creature, FormationField
+from oddsmith.rules.formation import FormationField, Occupant
 from oddsmith.rules.hexes import (
     CENTRE,
     HEADINGS,
@@ -285,7 +285,7 @@ class Grenade(Toss, Rule):
         (landing, burst), creatures = blast, self.formation.creatures
         harms = any(each.full or each.splash for each, _ in self._bursts())
 
-        def harm(among: Iterable[Creature]) -> Counts:
+        def harm(among: Iterable[Occupant]) -> Counts:
             hexes = [c.hex for c in among if is_vulnerable(self.book, self, c.unholy)]
             return damage_in(self.book, self, landing, burst, [hexes])[0] if hexes and harms else 0
 
@@ -296,7 +296,7 @@ class Grenade(Toss, Rule):
             "fumble": landing.fumble,
             "burst": burst.burst,
             "target_damage": harm([c for c in creatures if c.hex == CENTRE][:1]),
-            "thrower_damage": harm([Creature("friend", self.thrower)]),
+            "thrower_damage": harm([Occupant("friend", self.thrower)]),
             "friend_damage": harm(c for c in creatures if c.side == "friend"),
             "foe_damage": harm(c for c in creatures if c.side == "foe"),
         }

@@ -12,7 +12,7 @@ from oddsmith.toolkit import Book, Counts, Outcomes, Roll, Rule, Section, Source
 
 Sleep = Literal["heavy", "normal", "light"]
 NonHumanoid = Literal["magical", "feline", "canine", "beast", "other"]
-Creature = Literal["character", "humanoid_monster", NonHumanoid]
+CreatureKind = Literal["character", "humanoid_monster", NonHumanoid]
 
 # In arrays, a class of sleeper is its place in SLEEPS.
 SLEEPS: tuple[Sleep, ...] = get_args(Sleep)
@@ -75,7 +75,7 @@ class Sleeper(Rule):
     a disadvantage.
     """
 
-    creature: Creature = about("character", "The kind of creature.")
+    creature: CreatureKind = about("character", "The kind of creature.")
     intelligence: Score | None = about(None, "Its intelligence. A beast's is low unless given.")
     wisdom: Score | None = about(None, "Its wisdom. A monster's is unknown unless given.")
     constitution: Score | None = about(None, "Its constitution, likewise.")
