@@ -169,7 +169,13 @@ def take_blow(fighter: Fighter, damage: int, poison: str | None, cause: str) -> 
     hurt(fighter, damage, cause)
     if poison:
         take_poison(fighter, poison, "poison_damage")
-    if stuns and fighter.hit_points:
+    if stuns:
+        _reel(fighter)
+
+
+@mechanic
+def _reel(fighter: Fighter) -> None:
+    if fighter.hit_points:
         fighter.stunned = True
         keeps_its_feet(fighter)
 

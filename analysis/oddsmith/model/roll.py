@@ -52,7 +52,7 @@ class Dealer:
     book: Book
     # The last round that the phase being played cannot tell from this one.
     alike_until: float = math.inf
-    is_traced = False
+    is_traced = is_exact = False
     merges = False  # whether a row stands for all that are equal to it
     whole: type[np.signedinteger[Any]] = np.int32
 
@@ -110,6 +110,10 @@ class Roll:
     @property
     def is_traced(self) -> bool:
         return self._dealer.is_traced
+
+    @property
+    def is_exact(self) -> bool:
+        return self._dealer.is_exact
 
     def played(
         self,

@@ -67,6 +67,8 @@ class _Moves(NamedTuple):
 class Enumerator(Brancher):
     """In a long fight the same states come round again, so a phase's moves are kept for reuse."""
 
+    is_exact = True
+
     def __init__(self, budget: Budget | float, negligible: float = NEGLIGIBLE) -> None:
         self.unfinished = 0.0
         self.budget = budget if isinstance(budget, Budget) else Budget(budget)

@@ -6,7 +6,7 @@ Between two parts the steps that are left are kept in the first record.
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -36,10 +36,11 @@ def meet(
     a = first.codes(state)
     b = a if second is None else second.codes(state)
     step = Step(function, (0,) if second is None else (0, 1), arguments)
-    part = _Part(first, crowds[1], step, a, b)
+    part = _Part(_tables(first, crowds[1], step, roll.is_exact), a, b)
     own, theirs, notes = roll.fated(part, function.__name__)
-    while part.may_leave_steps and (goes_on := crowds[0].is_unfinished(a ^ own)).any():
-        part = _Part(first, crowds[1], _CARRY_ON, a ^ own, (b ^ theirs) * goes_on)
+    while part.tables.plans.leave_steps and (goes_on := crowds[0].is_unfinished(a ^ own)).any():
+        tables = _tables(first, crowds[1], _CARRY_ON, roll.is_exact)
+        part = _Part(tables, a ^ own, (b ^ theirs) * goes_on)
         more = roll.fated(part, f"{function.__name__}, next part")
         own, theirs, notes = own ^ more.first, theirs ^ more.second, notes + more.notes
     if roll.is_traced:
@@ -66,7 +67,7 @@ def prospects(
     step, own, theirs = Step(function, (0, 1), arguments), a.take(trials), b.take(trials)
     odds = np.ones(len(trials))
     while step is not _CARRY_ON or first.crowd.is_unfinished(own).any():
-        tables = _Part(first, other, step, own, theirs).tables(in_parts=True)
+        tables = _tables(first, other, step, is_exact=False)
         rows = tables.rows(own, theirs)
         parents, entries = tables.pairs.every(rows)
         flips, step = tables.pairs.at(entries), _CARRY_ON
@@ -79,39 +80,35 @@ def prospects(
     return np.bincount(trials, changes, len(a)) > 0, np.bincount(trials, losses, len(a))
 
 
-class _Part:
+def _tables(first: One, other: Crowd[Any], step: Step, is_exact: bool) -> Tables:
+    """Exact odds cost a row for each way, so they take a call whole, and its ways merge."""
+    crowd, who, _ = first
+    key = other.name, step, is_exact, crowd.kinds[who] if isinstance(who, int) else None
+    if (tables := crowd.tables.get(key)) is None:
+        leaving = Leaving(singles=True, pairs=not is_exact, wide=crowd.gauge)
+        tables = crowd.tables[key] = Tables(crowd, other, step, leaving)
+    return tables
+
+
+class _Part(NamedTuple):
     """The fates of a step on two columns of codes."""
 
-    def __init__(self, first: One, other: Crowd[Any], step: Step, a: Array, b: Array) -> None:
-        self._first, self._other, self._step, self._a, self._b = first, other, step, a, b
-
-    def tables(self, *, in_parts: bool) -> Tables:
-        """Where each way costs a row, a whole call is better than its parts, as its ways merge."""
-        crowd, who, _ = self._first
-        key = self._other.name, self._step, in_parts, type(who) is int and crowd.kinds[who]
-        if (tables := crowd.tables.get(key)) is None:
-            leaving = Leaving(singles=True, pairs=in_parts, wide=crowd.gauge)
-            tables = crowd.tables[key] = Tables(crowd, self._other, self._step, leaving)
-        self._tables = tables
-        return tables
-
-    @property
-    def may_leave_steps(self) -> bool:
-        """Once it has been played."""
-        return self._tables.plans.leave_steps
+    tables: Tables
+    a: Array
+    b: Array
 
     def branches(self, spend: Callable[[float], None]) -> tuple[Branches, Array]:
-        rows = self.tables(in_parts=False).rows(self._a, self._b, spend)
-        return self._tables.pairs, rows
+        rows = self.tables.rows(self.a, self.b, spend)
+        return self.tables.pairs, rows
 
     def taken(self, ways: Array) -> Flips:
-        rows, pairs = self.tables(in_parts=False).rows(self._a, self._b), self._tables.pairs
+        rows, pairs = self.tables.rows(self.a, self.b), self.tables.pairs
         found = pairs.at(pairs.first.take(rows) + ways)
         notes = [(np.arange(len(rows)), found[2:])] if found[2:].any() else []
         return Flips(found[0], found[1], notes)
 
     def drawn(self, cells: Array, finer: Finer) -> Flips:
-        return self.tables(in_parts=True).drawn(self._a, self._b, cells, finer)
+        return self.tables.drawn(self.a, self.b, cells, finer)
 
 
 def _replayed(crowds: tuple[Crowd[Any], ...], step: Step, *codes: int) -> tuple[int, ...]:
