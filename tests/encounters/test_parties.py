@@ -294,3 +294,13 @@ def test_a_delve_of_one_fight_is_a_skirmish():
 def test_a_delve_that_cannot_be_is_refused(situation, error, reason):
     with pytest.raises(error, match=reason):
         staged(Delve, situation)
+
+
+def test_a_head_start_counts_rounds_as_a_fight_with_a_limit_of_rounds_does(tmp_path):
+    (pair := tmp_path / "pair.csv").write_text(
+        "name,hit_points,ac,thac0,damage\nAna,3,10,12,1d3/1d2\nBo,4,8,12,1d4\n"
+    )
+    delve = {"party": pair, "foes": pair}
+    free = oddsmith.exact("delve", delve).summary()["mean"]
+    limited = oddsmith.exact("delve", delve, rounds=500).summary()["mean"]
+    assert free.tolist() == approx(limited.tolist(), abs=1e-9)

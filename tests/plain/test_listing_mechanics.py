@@ -49,7 +49,7 @@ def test_a_mechanic_is_not_listed_for_rules_that_have_nothing_to_do_with_it():
 
 # Situations in which a mechanic is played that no rule plays by default.
 ROSTERS = ROOT / "data" / "rosters"
-PARTY = "skirmish", {"red": ROSTERS / "party.csv", "blue": f"{ROSTERS / 'bestiary.csv'}:orc"}
+PARTY = "skirmish", {"red": ROSTERS / "party.csv", "blue": f"{ROSTERS / 'bestiary.csv'}:4 orc"}
 ELSEWHERE = {
     **dict.fromkeys(["damage_bonus", "armour_bonus", "morale_roll", "shoot"], PARTY),
     **dict.fromkeys(["spell_save", "spell_damage", "take_spell", "healing"], PARTY),

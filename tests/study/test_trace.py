@@ -124,3 +124,17 @@ def test_a_turn_lost_to_a_stun_is_told():
     found = oddsmith.trace("duel", until="blue_hit_points==10", seed=1, **sure)
     assert "lost to a stun" in repr(found)
     assert "blue: attack" not in repr(found)
+
+
+def test_each_round_is_the_leader_s_turn_and_then_the_other_s():
+    leaders = set()
+    for seed in range(12):
+        found = oddsmith.trace("duel", {"duel.stun": False}, seed=seed)
+        events = found.story.events
+        [blue_leads] = [event.result for event in events if "initiative" in event.label]
+        order = ["blue", "red"] if blue_leads else ["red", "blue"]
+        turns = [(e.round, e.label.partition(":")[0]) for e in events if "attack roll" in e.label]
+        assert turns == [(n // 2 + 1, order[n % 2]) for n in range(len(turns))]
+        assert found.outcomes["rounds_fought"] == turns[-1][0]
+        leaders.add((order[0], turns[-1][1]))
+    assert len(leaders) == 4
