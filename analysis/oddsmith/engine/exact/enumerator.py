@@ -177,7 +177,9 @@ class Enumerator(Brancher):
     def _note_extremes(self, batch: Batch) -> None:
         leaves: list[Any] = []
         mapped(leaves.append, batch.state)
-        extremes = {(at, int(end)) for at, a in enumerate(leaves) for end in (a.min(), a.max())}
+        # For the few rows of most jobs, these are much quicker than min and max.
+        ends = [(a.item(a.argmin()), a.item(a.argmax())) if a.ndim else (int(a),) for a in leaves]
+        extremes = {(at, end) for at, both in enumerate(ends) for end in both}
         if not extremes <= self._extremes:
             self._extremes |= extremes
             self._widened_on = max(self._widened_on, self._round)
