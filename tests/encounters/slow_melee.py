@@ -218,7 +218,7 @@ def take_turn(fighter, band, foes, now, **readings):
         turns = fighter.attacks or [[fighter.weapon]]
         fighter.turns_taken += 1
         for weapon in turns[(fighter.turns_taken - 1) % len(turns)]:
-            if target.left and not target.fled:
+            if fighter.left and not fighter.fled and target.left and not target.fled:
                 strike(fighter, weapon, target, band, foes, now, **readings)
 
 

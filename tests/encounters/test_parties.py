@@ -1,6 +1,7 @@
 """Several attacks, ranks, morale, spells and the rest, each against fights played die by die."""
 
 import random
+import re
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -304,3 +305,12 @@ def test_a_head_start_counts_rounds_as_a_fight_with_a_limit_of_rounds_does(tmp_p
     free = oddsmith.exact("delve", delve).summary()["mean"]
     limited = oddsmith.exact("delve", delve, rounds=500).summary()["mean"]
     assert free.tolist() == approx(limited.tolist(), abs=1e-9)
+
+
+def test_sensitivity_leaves_out_a_count_of_attacks_that_the_damage_contradicts(tmp_path):
+    (bear := tmp_path / "bear.csv").write_text("name,hp,ac,thac0,#AT,damage\nBear,4,6,17,3,1/1/2\n")
+    found = oddsmith.sensitivity("skirmish", red=bear, blue=bear, with_situation=True, trials=300)
+    names = set(found["name"])
+    assert "red.Bear.ac" in names
+    assert "red.Bear.attacks" not in names
+    assert not re.search(r"\d\.0 →", repr(found))

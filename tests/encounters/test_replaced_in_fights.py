@@ -249,3 +249,30 @@ def test_a_slip_with_a_fighter_gets_its_line_and_the_fix(house, message):
     line = house.__code__.co_firstlineno + 2
     with pytest.raises(BadInput, match=f"(?s){line}.*{message}"):
         oddsmith.exact("duel", house=house)
+
+
+@pytest.mark.parametrize("effort", [{"exact": True}, {"trials": 50, "grouped": False}], ids=str)
+@pytest.mark.parametrize(("field", "value"), [("hit_points", 0), ("fled", True)])
+def test_one_who_is_out_in_the_middle_of_its_attacks_makes_no_more(field, value, effort):
+    @replaces("strike")
+    def costly(usual, fighter, foe, weapon):
+        usual(fighter, foe, weapon)
+        if "struck" in fighter.marks:
+            setattr(fighter, field, value)
+        fighter.marks.add("struck")
+
+    sides = {
+        "red": roster({"thac0": -20, "weapon": "1/1/1/1", "hit_points": 9}),
+        "blue": roster({"hit_points": 40}),
+    }
+    house = [{"attack.misses_on": 0}, costly]
+    found = oddsmith.sweep("skirmish", sides, first="red", house=house, **effort)
+    assert found.set_index("outcome")["mean"]["blue_hit_points"] == approx(38)
+
+
+def test_armour_that_stops_more_than_a_blow_does_not_heal():
+    @replaces("take_blow")
+    def thick_hide(usual, fighter, damage, poison, cause):
+        usual(fighter, damage - 20, poison, cause)
+
+    assert oddsmith.exact("duel", rounds=3, house=thick_hide).mean("red_hit_points") == approx(15)

@@ -138,3 +138,25 @@ def test_each_round_is_the_leader_s_turn_and_then_the_other_s():
         assert found.outcomes["rounds_fought"] == turns[-1][0]
         leaders.add((order[0], turns[-1][1]))
     assert len(leaders) == 4
+
+
+def test_a_later_foe_who_falls_in_its_first_round_is_seen_to(tmp_path):
+    head = "name,hit_points,ac,thac0,damage\n"
+    (hero := tmp_path / "hero.csv").write_text(head + "Hero,50,10,-20,9\n")
+    (foes := tmp_path / "foes.csv").write_text(head + "Rat,1,10,20,1\nBat,1,10,20,1\n")
+    found = oddsmith.trace("delve", party=hero, foes=foes, until="rounds_fought=2", seed=1)
+    told = [(event.round, event.label, event.result) for event in found.story.events]
+    assert (2, "foes 2 hit points", 0) in told
+    assert not [label for _, label, _ in told if label.endswith(("asleep", "marks"))]
+
+
+def test_a_roll_that_the_foe_makes_in_a_turn_is_told_as_the_foe_s():
+    @oddsmith.replaces("strike")
+    def riposte(usual, fighter, foe, weapon):
+        usual(foe, fighter, weapon)
+
+    situation = {"blue.poison": "vex", "first": "red", "rounds": 1}
+    found = oddsmith.trace("duel", situation, house=riposte, until="red_poisoned", seed=1)
+    labels = set(found.rolls["label"])
+    assert {"red: foe's attack roll", "red: poison save"} <= labels
+    assert "red: attack roll" not in labels

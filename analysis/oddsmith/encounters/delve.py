@@ -60,10 +60,10 @@ class Delve(InActs):
     Each row of `foes` is a fight of its own, in order, unless `meets` puts rows together. Each
     fight is a skirmish with its own initiative. These choices are assumed:
 
-    - Wounds, marks, and the spells and healings that were used are carried on. Whoever is out or
-      has fled stays so.
+    - Wounds, marks, the place in a cycle of attacks, and the spells and healings that were used are
+      carried on. Whoever is out or has fled stays so.
     - Between fights each survivor rests, which brings back a few hit points and ends a stun.
-    - Poison lasts for the first fight. A grenade is thrown in the first fight where it can harm.
+    - The party's poison lasts for one fight. A grenade is thrown in the first where it can harm.
     - Any fight that the party does not win stops it.
     """
 

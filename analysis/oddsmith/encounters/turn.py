@@ -76,6 +76,10 @@ class Fighter(Record):
     groggy: int = 0
 
     @property
+    def is_up(self) -> bool:
+        return self._has("hit_points") and not self.fled
+
+    @property
     def can_cast(self) -> bool:
         return bool(self.spells) and not self.groggy
 
@@ -119,7 +123,7 @@ def _strike_with_each(fighter: Fighter, foe: Fighter, weapons: tuple[Die, ...]) 
 
 @mechanic
 def _strike_again(fighter: Fighter, foe: Fighter, weapons: tuple[Die, ...]) -> None:
-    if foe.hit_points and not foe.fled:
+    if fighter.is_up and foe.is_up:
         _strike_with_each(fighter, foe, weapons)
 
 
@@ -219,8 +223,8 @@ def fall(fighter: Fighter) -> None:
 
 
 def hurt(fighter: Fighter, damage: int, cause: str) -> None:
-    """Damage past the last hit point is lost. An outcome may count the rest, by its cause."""
-    dealt = min(damage, fighter.hit_points)
+    """No damage heals, or goes past the last hit point. An outcome may count it, by its cause."""
+    dealt = min(max(damage, 0), fighter.hit_points)
     fighter.hit_points -= dealt
     fighter.note(cause, dealt if cause else 0)
     if dealt and fighter.asleep and book.night_raid.wound_wakes:

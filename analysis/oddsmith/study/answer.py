@@ -92,6 +92,8 @@ def frame(rows: Sequence[Mapping[str, Any]], columns: Sequence[str] = ()) -> pd.
             data[key] = pd.array(values, dtype="Int64")
         elif None in values and key not in ("at_least", "at_most"):
             data[key] = pd.Series(values, dtype=object)
+        elif key in ("value", "was") and {int, float} == set(map(type, values)):
+            data[key] = pd.Series(values, dtype=object)  # or a step from 6 would be from 6.0
     return pd.DataFrame(data)
 
 

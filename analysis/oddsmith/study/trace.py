@@ -71,6 +71,7 @@ class _Witness(_Audience):
         self.rolls: list[Event] = []
         self._last_roll = 0
         self.states: dict[int, dict[str, Any]] = {}
+        self.at_first: dict[str, Any] = {}
 
     def advance(self, batch: Batch, phase: Phase, step: Moment) -> Batch | None:
         assert batch.ids is not None
@@ -89,6 +90,7 @@ class _Witness(_Audience):
             )
             parts = _parts(state, self._rows[0], self._rule.bookkeeping)
             self.states[self._game_round] = dict(parts)
+            self.at_first = self.states[self._game_round] | self.at_first
         return played
 
     def told(
@@ -234,10 +236,13 @@ def _round_by_round(
 ) -> tuple[list[Event], dict[str, Any]]:
     witness = _Witness(seed, first + row, rule)
     outcomes = outcomes_by_trial(rule, witness, first, n)
-    events, before = list(witness.rolls), dict[str, Any]()
+    events, before, first_seen = list(witness.rolls), dict[str, Any](), witness.at_first
     for number, state in witness.states.items() if rule.phases() else ():
+        # A part that is new is told unless it has been nothing from the first.
         changed = {
-            k: v for k, v in state.items() if v != before.get(k, 0) and (number or np.any(v))
+            k: v
+            for k, v in state.items()
+            if (v != before[k] if k in before else np.any(v) or (number and v != first_seen[k]))
         }
         events += [Event(number, name, "", None, value) for name, value in changed.items()]
         before = state

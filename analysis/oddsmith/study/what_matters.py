@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from oddsmith.engine.play import SelfPlayed
 from oddsmith.engine.tally import Question
-from oddsmith.errors import Impossible, RuleError
+from oddsmith.errors import BadInput, Impossible, RuleError
 from oddsmith.inputs.effort import Effort
 from oddsmith.inputs.grid import Cell, Grid, as_typed
 from oddsmith.inputs.setup import as_named, leaves_of, parts_of
@@ -127,8 +127,10 @@ def _variants(
     for value in values:
         try:
             rule = cell.setup.changed({field.dotted: value}, {field.dotted: field}).build()
-        except Impossible:
-            continue  # a step past a bound is no step
+        except RuleError:
+            raise
+        except BadInput:
+            continue  # a step past a bound, or at odds with another cell, is no step
         yield _Variant(name, value, was, source, rule)
 
 

@@ -24,12 +24,12 @@ class Cells:
     """
 
     def __init__(self, pairs: Rows, shift: int, crowds: Sequence[Crowd[Any]]) -> None:
-        self._pairs, self._shift = pairs, shift
+        self._pairs = pairs
         self._half = np.min_scalar_type(max(crowd.span for crowd in crowds) - 1)
         most = 256**self._half.itemsize
         self._spans = [min(c.span + (c.span >> c.bits + 1 << c.bits), most) for c in crowds]
         self._word = np.dtype(f"u{2 * self._half.itemsize}")
-        slots = (self._spans[0] >> self._shift) * self._spans[1]
+        slots = (self._spans[0] >> shift) * self._spans[1]
         self._is_grid = slots * LUCK_CELLS * len(set(crowds[0].kinds)) <= _MOST_GRID_CELLS
         if not self._is_grid:
             self._spans, slots = [most, most], 1
@@ -64,20 +64,19 @@ class Cells:
             self._words[: rows[0]] = old[: rows[0]]
         self._words[rows] = filled.reshape(len(rows), LUCK_CELLS)
 
-    def drawn(self, a: Array, b: Array, cells: Array) -> tuple[tuple[Array, Array], Array]:
-        """The flips, and the trials in which they are not known."""
+    def drawn(self, keys: Array, b: Array, cells: Array) -> tuple[tuple[Array, Array], Array]:
+        """The flips, and the trials in which they are not known. The `keys` are used up."""
         if not self.has_caught_up:
             self._catch_up()
-        words = np.empty(len(a), self._word)
-        for start in range(0, len(a), _AT_ONCE):
+        words = np.empty(len(keys), self._word)
+        for start in range(0, len(keys), _AT_ONCE):
             part = slice(start, start + _AT_ONCE)
-            keys = a[part] >> self._shift
             if self._is_grid:
-                pair = keys.astype(np.uint16, copy=False)
+                pair = keys[part].astype(np.uint16, copy=False)
                 pair *= self._spans[1]
                 pair += b[part].astype(np.uint16, copy=False)
             else:
-                pair = self._pairs.index.of(keys, b[part])
+                pair = self._pairs.index.of(keys[part], b[part])
             slots = pair.astype(np.int32, copy=False)
             slots *= LUCK_CELLS
             slots += cells[part].astype(np.int32)

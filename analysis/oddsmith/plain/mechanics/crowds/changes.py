@@ -132,7 +132,7 @@ class Changes:
             changes = tuple(tuple(sorted(written.items())) for written in scene.written)
             found: Iterable[tuple[Way, float]] = [((changes, tuple(scene.queue)), 1)]
             if not (is_wide and [each.places for each in scene.queue] == [(0, 1)]):
-                left = _NOTHING if scene.was_hurried else leaving
+                left = _NOTHING if scene.was_hurried and not leaving.pairs else leaving
                 found = self._after(changes, scene.queue, records, reads, book, left)
             for way, chance in found:
                 ways[way] = ways.get(way, 0) + odds * chance

@@ -22,7 +22,15 @@ from oddsmith.model.rulebook import Book
 from oddsmith.plain.mechanics.crowds.changes import LATER, Changes
 from oddsmith.plain.mechanics.crowds.effects import Effects
 from oddsmith.plain.mechanics.crowds.one import One
-from oddsmith.plain.mechanics.crowds.record import NOTED, Held, Record, Values, kept_by, values_of
+from oddsmith.plain.mechanics.crowds.record import (
+    ANY,
+    NOTED,
+    Held,
+    Record,
+    Values,
+    kept_by,
+    values_of,
+)
 from oddsmith.plain.mechanics.crowds.rows import Index, Numbered, Rows
 from oddsmith.plain.mechanics.replacing import watching
 
@@ -219,7 +227,8 @@ class Crowd(Generic[R]):
 
     def values_at(self, code: int) -> Values:
         group = self.group_values[code >> self.bits]
-        return group | {self.gauge: group[self.gauge] + code % 2**self.bits}
+        gauge = group[self.gauge] + code % 2**self.bits
+        return group | {self.gauge: gauge, ANY + self.gauge: gauge > 0}
 
     def note_of(self, values: Values) -> int:
         return self._noted.number(tuple([values.get(NOTED + note, 0) for note in self.notes]))

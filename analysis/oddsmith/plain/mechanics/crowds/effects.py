@@ -14,6 +14,7 @@ import numpy as np
 from oddsmith.errors import BadInput
 from oddsmith.model.roll import Array
 from oddsmith.plain.mechanics.crowds.changes import Change, Step, merged
+from oddsmith.plain.mechanics.crowds.record import ANY
 from oddsmith.plain.mechanics.crowds.rows import Index, LookedFurther, Numbered, Rows
 
 if TYPE_CHECKING:
@@ -141,6 +142,7 @@ class Effects:
         if further := reads.difference(fields := self._read_by(steps)):
             self._fields[steps[0].function] = (*fields, *further)
             raise LookedFurther
+        reads_gauge = not reads.isdisjoint((crowd.gauge, ANY + crowd.gauge))
         for change, left, odds in ways:
             written, new_low = dict(change), low
             patch = {field: value for field, value in change if crowd.keeps(field)}
@@ -148,5 +150,5 @@ class Effects:
                 new_low, patch[crowd.gauge] = crowd.parts_of_gauge(values | written)
             numbers = self._patches.number(tuple(patch.items())), low ^ new_low
             follows = crowd.note_of(written), self.deed((), left)
-            row.append((odds, *numbers, *follows, moves or crowd.gauge in reads))
+            row.append((odds, *numbers, *follows, moves or reads_gauge))
         return row

@@ -10,6 +10,7 @@ from oddsmith.model.roll import Array
 from oddsmith.plain.mechanics.crowds.changes import LATER, Leaving, Step, merged
 from oddsmith.plain.mechanics.crowds.crowd import Crowd
 from oddsmith.plain.mechanics.crowds.effects import Spend
+from oddsmith.plain.mechanics.crowds.record import ANY
 from oddsmith.plain.mechanics.crowds.rows import LookedFurther, Numbered, Rows
 
 # A plan takes about as long to work out as this many effects.
@@ -22,7 +23,7 @@ class _View:
     def __init__(self, crowd: Crowd[Any], fields: frozenset[str]) -> None:
         self.crowd, self.fields = crowd, fields
         self._seen, self._numbers = Numbered[Any](None), np.zeros(1, np.int32)
-        self._shift = 0 if crowd.gauge in fields else crowd.bits
+        self._shift = crowd.bits if fields.isdisjoint((crowd.gauge, ANY + crowd.gauge)) else 0
         self.examples = [0]
 
     def of(self, codes: Array) -> Array:
@@ -53,8 +54,8 @@ class Plans:
         self._idle = np.zeros(0, np.uint16)
 
     @property
-    def turn_on_first_gauge(self) -> bool:
-        return self._crowds[0].gauge in self._views[0].fields
+    def read_of_first(self) -> frozenset[str]:
+        return self._views[0].fields
 
     def rows(self, a: Array, b: Array, spend: Spend = None) -> Array:
         def work_out(*numbers: Array) -> tuple[Any, Any, Any]:

@@ -14,6 +14,8 @@ from oddsmith.plain.mechanics.odds import is_steady
 Values = dict[str, Any]
 # Before the name of a note, among the changes to a record's fields.
 NOTED = "+"
+# Before the name of a number that is never below 0, for whether it is above.
+ANY = "?"
 _LARGEST = 1_000_000
 _WANTED = {
     int: f"a whole number up to {_LARGEST:,}. Put roll(…) round dice, and divide with //",
@@ -65,6 +67,10 @@ class Record:
         """Whether a house rule replaces some mechanic that is given such a record."""
         return any(cls in each.hints for each in book.replacements)
 
+    def _has(self, field: str) -> bool:
+        """Whether any of the gauge is left. A table need not then tell one amount from another."""
+        return bool(self._keeper.read(ANY + field))
+
     def note(self, name: str, amount: int) -> None:
         """Add to a running total that is kept for the whole crowd, and that no mechanic reads."""
         if amount:
@@ -80,7 +86,9 @@ class Record:
             return self._keeper.read(field)
 
         def __setattr__(self, field, value):
-            self._keeper.write(field, self._checked(field, value))
+            self._keeper.write(field, value := self._checked(field, value))
+            if field in self._never_below_0:
+                self._keeper.write(ANY + field, value > 0)
 
     def __repr__(self) -> str:
         return f"a {type(self).__name__.lower()}"

@@ -20,6 +20,7 @@ from oddsmith.plain.mechanics.crowds.cells import Cells
 from oddsmith.plain.mechanics.crowds.changes import Leaving, Step
 from oddsmith.plain.mechanics.crowds.crowd import Crowd
 from oddsmith.plain.mechanics.crowds.plans import Plans
+from oddsmith.plain.mechanics.crowds.record import ANY
 from oddsmith.plain.mechanics.crowds.rows import Rows, distinct_pairs
 
 Finer = Callable[[Array], Array]
@@ -50,16 +51,23 @@ class Tables:
         self.pairs = Rows(4)
         self._cells: Cells | None = None
 
+    def _keys(self, a: Array) -> Array:
+        """A first code's group; or that and whether it is in play; or the whole code."""
+        if (bits := self._crowds[0].bits) > self._shift > 0:
+            return (a >> self._shift) | ((a & (2**bits - 1)) != 0)
+        return a >> self._shift
+
     def rows(self, a: Array, b: Array, spend: Callable[[float], None] | None = None) -> Array:
         """The rows of `pairs`, all of which are worked out if need be."""
         if len(self.pairs.odds) > _MOST_ENTRIES:
             self._begin_pairs()
-        while not (rows := self.pairs.index.of(a >> self._shift, b)).all():
-            self._add_pairs(*distinct_pairs(a[rows == 0] >> self._shift, b[rows == 0]), spend)
+        while not (rows := self.pairs.index.of(self._keys(a), b)).all():
+            self._add_pairs(*distinct_pairs(self._keys(a[rows == 0]), b[rows == 0]), spend)
         return rows
 
     def _add_pairs(self, keys: Array, b: Array, spend: Callable[[float], None] | None) -> None:
-        a = keys << self._shift | (keys > 0) * (2**self._shift - 1)
+        first = self._crowds[0]
+        a = keys << self._shift | ((keys > 0) & (self._shift == first.bits))
         count = spend and (lambda rows: spend(rows * _SECONDS_A_ROW))
         rows = self.plans.rows(a, b, count)
         pair, plans = self.plans.table.every(rows)
@@ -69,8 +77,10 @@ class Tables:
         theirs = self._crowds[1].effects.every(deeds[1], b.take(pair), count)
         pair, odds = pair.take(theirs.parents), odds.take(theirs.parents) * theirs.odds
         own = self._crowds[0].effects.every(deeds[0].take(theirs.parents), a.take(pair), count)
-        if self._shift and (own.turn_on_gauge or self.plans.turn_on_first_gauge):
-            self._shift = 0
+        read = self.plans.read_of_first
+        needed = first.bits - (ANY + first.gauge in read)
+        if (needed := 0 if own.turn_on_gauge or first.gauge in read else needed) < self._shift:
+            self._shift = needed
             self._begin_pairs()
             return
         pair, odds = pair.take(own.parents), odds.take(own.parents) * own.odds
@@ -85,12 +95,12 @@ class Tables:
             self._cells = Cells(self.pairs, self._shift, self._crowds)
         if not self._cells.has_caught_up and not self._has_room_for(0):
             return self.drawn(a, b, cells, finer)
-        flips, unknown = self._cells.drawn(a, b, cells)
+        flips, unknown = self._cells.drawn(self._keys(a), b, cells)
         if not len(unknown):
             return Flips(*flips, [])
         own, theirs = a.take(unknown), b.take(unknown)
-        if not (rows := self.pairs.index.of(own >> self._shift, theirs)).all():
-            new = distinct_pairs(own[rows == 0] >> self._shift, theirs[rows == 0])
+        if not (rows := self.pairs.index.of(self._keys(own), theirs)).all():
+            new = distinct_pairs(self._keys(own[rows == 0]), theirs[rows == 0])
             if has_room := self._has_room_for(len(new[0])):
                 self._add_pairs(*new, None)
             if not has_room or np.count_nonzero(rows == 0) > _WORTH_A_SECOND_LOOK:
