@@ -132,7 +132,7 @@ def test_a_rule_has_the_labels_of_one_that_it_extends_but_not_of_a_namesake():
         ("red_wins", "red wins"),
         ("not red_wins", "it is not so that red wins"),
         ("red_fall_damage>=1", "fall damage to red is at least 1 hit point"),
-        ("red_wins and blue_fell", "red wins and someone of blue fell"),
+        ("red_wins and blue_fell", "red wins and someone of blue slipped and fell"),
         ("(draw or red_wins) and blue_fell", "“(draw or red wins) and blue fell” holds"),
     ],
 )
