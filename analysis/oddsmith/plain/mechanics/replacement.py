@@ -154,7 +154,9 @@ class Top:
             if isinstance(fault, RecursionError) and own.name in names_in(own.function.__code__):
                 advice = f"{own.name} now means this function itself. Call usual in its place."
                 raise pointing_into(own.function, advice, def_line(own.function)) from None
-            explain(fault, [own.text], only_loops=True)
+            # The stack may run out within a blameless rule that the faulty one is stacked with.
+            if not isinstance(fault, RecursionError):
+                explain(fault, [own.text], only_loops=True)
             raise
         if outside.has_changed():
             raise outside.blame(partial(replay, call))
