@@ -1,7 +1,7 @@
 """Flasks and vials thrown at a hex: where they land, whether they burst, and whom they wet."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
@@ -188,7 +188,7 @@ def grenade_burst(kind: str, delivery: str, surface: str) -> Burst:
 
 def damage_in(
     book: Book, toss: Toss, landing: Landing, burst: Burst, groups: Sequence[Sequence[Hex]]
-) -> list[Counts]:
+) -> Iterator[Counts]:
     """For each group, the summed damage to vulnerable creatures, one in each of its hexes."""
 
     def caught(q: int, r: int) -> tuple[int, ...]:
@@ -197,10 +197,8 @@ def damage_in(
         return *soaked, *(sum(map(hexes.count, wet)) for hexes in groups)
 
     found = for_each(caught, landing.q, landing.r)
-    return [
-        soaked * burst.full + wetted * burst.splash
-        for soaked, wetted in zip(found, found[len(groups) :], strict=False)
-    ]
+    for soaked, wetted in zip(found, found[len(groups) :], strict=False):
+        yield soaked * burst.full + wetted * burst.splash
 
 
 def splashed(book: Book, toss: Toss, landing: Hex) -> list[Hex]:
@@ -287,7 +285,8 @@ class Grenade(Toss, Rule):
 
         def harm(among: Iterable[Occupant]) -> Counts:
             hexes = [c.hex for c in among if is_vulnerable(self.book, self, c.unholy)]
-            return damage_in(self.book, self, landing, burst, [hexes])[0] if hexes and harms else 0
+            damages = damage_in(self.book, self, landing, burst, [hexes])
+            return next(damages) if hexes and harms else 0
 
         return {
             "on_target": ~(landing.fumble | landing.near_miss | landing.bad_miss),
