@@ -57,12 +57,6 @@ class One(NamedTuple):
             if amounts.any():
                 state[key][trials] += amounts
 
-    def among(self, where: Array) -> One:
-        """The same record, in only some trials."""
-        if isinstance(self.who, int):
-            return self._replace(where=where if self.where is None else where & self.where)
-        return self._replace(who=self.who & where)
-
     def set(self, state: State, **values: Any) -> None:
         """Give some fields new values, in each that is in play. Flags may mark several records."""
         deed = self.crowd.effects.deed(tuple(sorted(values.items())))
