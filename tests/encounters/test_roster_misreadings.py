@@ -143,10 +143,88 @@ def test_a_level_has_many_titles(title):
     assert orc(**{title: 4}).level == 4
 
 
-@pytest.mark.parametrize("name", ["Total", "TOTALS:", "Party total", "Average"])
-def test_a_row_of_totals_is_refused(name):
+@pytest.mark.parametrize(
+    ("name", "damage"),
+    [("Total", "1d8"), ("TOTALS:", "1d8"), ("Party total", "1d8"), ("Average", "4")],
+)
+def test_a_row_of_totals_is_refused(name, damage):
     with pytest.raises(BadInput, match=r"row 2: .*totals"):
-        orc(Name=name)
+        orc(Name=name, Damage=damage)
+
+
+@pytest.mark.parametrize(
+    ("cells", "same"),
+    [
+        ({"HP": "2 x 1d6"}, {"HP": "2*1d6"}),
+        ({"AC": "+ shield"}, {"AC": "none + shield"}),
+        ({"Level": "+2"}, {"Level": "2"}),
+        ({"Level": "5", "Hit die": "d8"}, {"Level": "5"}),
+        ({"Level": "5", "Hit die": "8"}, {"Level": "5"}),
+        ({"Attacks": "none"}, {}),
+        ({"Attack": "0"}, {}),
+        ({"Saving throw": "+2"}, {}),
+        ({"Morale": "+2"}, {}),
+        ({"Missile": "20 arrows"}, {}),
+    ],
+)
+def test_what_the_first_release_read_rightly_is_read_the_same(cells, same):
+    assert orc(**cells) == orc(**same)
+
+
+def test_a_first_release_roster_may_have_an_average_creature_and_notes_of_treasure(csv):
+    path = csv("name,hp,ac,thac0,dam,weapon", "Average,5,6,19,3,+1d8,2d6 gp", "B,5,6,19,3,1d8")
+    assert [creature.weapon.mean for _, creature in load_roster(path).rows] == [4.5, 4.5]
+
+
+def test_a_sheet_of_treasure_is_no_second_roster(sheet, saved):
+    sheet.parent.create_sheet("Loot").append(["Name", "Amount"])
+    assert counts(saved()) == BAND
+
+
+def numbered(titles, cells):
+    """The counts and the notes of a roster in which `?` is the column with these cells."""
+    rows = [{title: cell if "?" in title else "Orc" for title in titles.split()} for cell in cells]
+    frame = pd.DataFrame([row | ORC for row in rows]).rename(columns=lambda title: title.strip("?"))
+    roster = load_roster(frame)
+    return [creature.count.high for _, creature in roster.rows], " ".join(roster.notes)
+
+
+@pytest.mark.parametrize(
+    ("titles", "cells", "cause"),
+    [
+        ("?# Name", "7 8", "number the rows"),
+        ("?# Name", "0 1 2", "number the rows"),
+        ("?# Name", "1. 2. 3.", "number the rows"),
+        ("?# Name", "3 1 4 2", "number the rows"),
+        ("?# Name", "1 2 - 3", "number the rows"),
+        ("?No. Name", "1-2 3-5 6", "number the rows"),
+        ("Name ?Amount", "1 2 3", "number the rows"),
+        ("Name ?Amount", "12 30gp", "hold treasure"),
+        ("Name Treasure ?Amount", "12 30", "hold treasure"),
+        ("Name ?Amount", "12 250", "count something else"),
+    ],
+)
+def test_a_column_that_plainly_counts_no_creatures_is_not_the_count(titles, cells, cause):
+    found, notes = numbered(titles, cells.split())
+    assert set(found) == {1}
+    assert f"seems to {cause}" in notes
+
+
+@pytest.mark.parametrize(
+    ("titles", "cells", "is_said"),
+    [
+        ("?# Name", [1, 6], False),
+        ("Name ?#", [1, 2], False),
+        ("?# Name", [1, 8, 1], False),
+        ("Name ?Appearing", [1, 2, 3], False),
+        ("?# Name", [1, 2, 4, 5], True),
+        ("Name ?Amount", [12, 30], True),
+    ],
+)
+def test_a_count_under_a_vague_title_is_used_and_a_doubt_is_said(titles, cells, is_said):
+    found, notes = numbered(titles, cells)
+    assert found == cells
+    assert ("is taken as the number of creatures" in notes) == is_said
 
 
 def test_a_column_that_numbers_the_rows_is_named_and_not_used(csv):

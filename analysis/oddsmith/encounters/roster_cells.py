@@ -94,7 +94,7 @@ def _save(cell: str, notes: list[str]) -> Any:
 
 def _armour(cell: str, notes: list[str]) -> int | tuple[Armour, bool]:
     """The first figure, or (armour, shield) for the rulebook to rate."""
-    if not cell[0].isalpha():
+    if not cell.lstrip("+&, ")[:1].isalpha():
         return _modifier(cell, notes)
     if rated := re.fullmatch(r"[^\d(]+\((?:AC )?(-?\d+)\)", cell):
         return _modifier(rated[1], notes)
@@ -124,8 +124,8 @@ def _strength(cell: str, notes: list[str]) -> tuple[int, int] | None:
 
 
 def _level(cell: str, notes: list[str]) -> stat_blocks.HitDice:
-    if re.fullmatch(r"-\d+", cell):
-        within_bounds("level", int(cell))
+    if re.fullmatch(r"[-+]\d+", cell):
+        cell = str(within_bounds("level", int(cell)))
     dice = stat_blocks.hit_dice(cell, notes)
     within_bounds("level", int(dice.number))
     return dice

@@ -3,8 +3,10 @@
 import difflib
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from oddsmith import spreadsheets
+from oddsmith.encounters.creature import MAX_CREATURES
 from oddsmith.encounters.roster_cells import EXTRAS, READERS, is_empty, is_readable
 from oddsmith.errors import BadInput, quoted
 
@@ -32,12 +34,13 @@ _ATTACKS = " ".join(
     for word in ("attacks", "attack", "atks", "atk", "atts", "att", "at")
     for after in ("", "no", "r", "rd", "rnd", "round", "perround")
 )
+_VAGUE_COUNTS = "no nos nr num n amount amt"
 # These can mean something else. The first that holds anything readable serves, and only where
 # there is no surer title.
 _LOOSE_TITLES = {
     "name": "monster monstername creaturename character",
     "count": "numberappearing noappearing numappearing noapp noenc numberencountered "
-    "noencountered appearing na howmany no nos nr num n amount amt cnt",
+    f"noencountered appearing na howmany cnt {_VAGUE_COUNTS}",
     "profession": "cls",
     "level": "lv lev",
     "hit_dice": "hitdie hdlevel levelhd hdlvl lvlhd hdlv lvhd",
@@ -52,20 +55,21 @@ _LOOSE_TITLES = {
     **{column: heading(column) for column in EXTRAS},
     "morale": "morale ml",
 }
-_SURE = {
+SURE_TITLES = {
     title: column
     for column in COLUMNS
     for title in (heading(column), *_OTHER_TITLES.get(column, "").split())
     if title not in _LOOSE_TITLES.get(column, "").split()
 }
-TITLES = {title: c for c, titles in _LOOSE_TITLES.items() for title in titles.split()} | _SURE
+TITLES = {title: c for c, titles in _LOOSE_TITLES.items() for title in titles.split()} | SURE_TITLES
 _NEEDED = (
     ("name",),
     ("hit_points", "hit_dice", "level"),
     ("ac", "dac", "aac"),
     ("weapon", "attacks"),
 )
-_DICE = re.compile(r"[\d(]|[dw][\d%{]|m(ax|in)\(", re.IGNORECASE)
+_DICE = re.compile(r"[\d(]|[-+][\d+]*d\d|[dw] ?[\d%{]|m(ax|in)\(", re.IGNORECASE)
+COINS = re.compile(r"(?<![a-z])([cegps]p|gold|silver|coins?|gems?|loot|treas\w*)\b", re.IGNORECASE)
 # A character sheet has a save, a skill or a bonus under these titles. Bare figures there are hit
 # points only beside a column that goes with them.
 _GOES_WITH = {"spell": "spell_targets spell_save spells", "heal": "heals", "missile": "rank"}
@@ -75,43 +79,53 @@ def columns_of(sheet: spreadsheets.Spreadsheet, notes: list[str]) -> dict[str, i
     """The place of each column that is used."""
     titles = {place: heading(title) for place, title in sheet.header.items()}
     named = [r.get(p, "") for p, t in titles.items() if t == "weapon" for r in sheet.rows.values()]
-    rivals = _SURE if all(map(_DICE.match, named)) else TITLES
+    rivals = SURE_TITLES if all(map(_DICE.match, named)) else TITLES
     if any(rivals.get(title) == "weapon" != title for title in titles.values()):
         # Beside a column of damage, one called weapon holds the weapon's name.
         titles = {place: title for place, title in titles.items() if title != "weapon"}
     columns: dict[str, int] = {}
     for column in COLUMNS:
-        sure = [place for place, title in titles.items() if _SURE.get(title) == column]
+        sure = [place for place, title in titles.items() if SURE_TITLES.get(title) == column]
         if len(sure) > 1:
             both = " and ".join(quoted(sheet.header[place]) for place in sure[:2])
             raise BadInput(f"the columns {both} give {column} twice. Rename one.")
         if found := sure or next(_loosely_titled(sheet, titles, column, columns, notes), []):
             columns[column] = found[0]
-        elif heading(column) in _SURE and column != "hit_dice":
+        elif heading(column) in SURE_TITLES and column != "hit_dice":
             _refuse_misspelling(column, sheet.header)
     for either in _NEEDED:
         if columns.keys().isdisjoint(either):
             raise BadInput(f"has no column {either[0]}. Add one.")
-    for column, place in list(columns.items()):
-        cells = [cell for row in sheet.rows.values() if not is_empty(cell := row.get(place, ""))]
-        if cells and (fix := _doubt(column, titles[place], cells, columns)):
+    table = {column: _cells(sheet, place) for column, place in columns.items()}
+    for column in table:
+        if fix := _doubt(column, titles[columns[column]], table):
             title = quoted(sheet.header[columns.pop(column)])
             notes.append(f"the column {title} may hold a score or a bonus. To use it, {fix}")
     return columns
 
 
-def _doubt(column: str, title: str, cells: list[str], columns: dict[str, int]) -> str:
+def _cells(sheet: spreadsheets.Spreadsheet, place: int) -> list[str]:
+    return ["" if is_empty(cell := row.get(place, "")) else cell for row in sheet.rows.values()]
+
+
+def _doubt(column: str, title: str, table: dict[str, list[str]]) -> str:
     """Of a column whose bare figures may mean something else, what would make it plain."""
-    if not all(re.fullmatch(r"[-+]?\d{1,9}", cell) for cell in cells):
+    cells = list(filter(None, table[column]))
+    if not cells or not all(re.fullmatch(r"[-+]?\d{1,9}", cell) for cell in cells):
         return ""
     is_signed = any(cell[0] in "-+" for cell in cells)
     if column in _GOES_WITH:
         others = _GOES_WITH[column].split()
-        if is_signed or columns.keys().isdisjoint(others):
+        if is_signed or table.keys().isdisjoint(others):
             return "write dice" + f", or add a column {others[-1]}" * (not is_signed)
-    if column == "attacks" and "weapon" in columns:
-        is_singular = title in ("attack", "atk", "att", "at")
-        if is_signed or (is_singular and min(map(int, cells)) >= 10):
+    if column in ("morale", "save") and is_signed and title not in SURE_TITLES:
+        return "write the figure to roll against, with no sign"
+    if title == "hitdie" and "hit_points" in table and {*cells} <= {"4", "6", "8", "10", "12"}:
+        return "call it HD"
+    if column == "attacks" and "weapon" in table:
+        rows = zip(table[column], table["weapon"], strict=True)
+        is_no_count = min(map(int, cells)) >= 10 or any(n == "0" and "d" in d for n, d in rows)
+        if is_signed or (is_no_count and title in ("attack", "atk", "att", "at")):
             return "call it AB, THAC0 or attacks"
     return ""
 
@@ -125,15 +139,43 @@ def _loosely_titled(
 ) -> Iterator[list[int]]:
     places = {title: place for place, title in reversed(titles.items())}
     for place in filter(None, map(places.get, _LOOSE_TITLES.get(column, "").split())):
-        cells = [row.get(place, "") for row in sheet.rows.values()]
-        filled, title = [cell for cell in cells if not is_empty(cell)], quoted(sheet.header[place])
-        is_in_order = cells == [str(number + 1) for number in range(len(cells))]
-        if column == "count" and is_in_order and len(cells) >= 2 + (place > columns.get("name", 0)):
-            notes.append(f"the column {title} seems to number the rows. To use it, call it count")
-        elif column == "morale" and any(c[:2].isdigit() and int(c[:2]) > 12 for c in filled):
+        filled, title = list(filter(None, _cells(sheet, place))), quoted(sheet.header[place])
+        if column in READERS and not any(is_readable(column, cell) for cell in filled):
+            continue
+        if column == "morale" and any(c[:2].isdigit() and int(c[:2]) > 12 for c in filled):
             notes.append(f"the column {title} goes above 12, so it is not a score on 2d6")
-        elif column not in READERS or any(is_readable(column, cell) for cell in filled):
-            yield [place]
+            continue
+        if titles[place] in _VAGUE_COUNTS.split():
+            is_first, is_amount = place < columns.get("name", 0), titles[place].startswith("am")
+            amount_of = titles.get(place - 1, "") if is_amount else ""
+            if seems := _no_count(filled, amount_of, is_first=is_first):
+                notes.append(f"the column {title} seems to {seems}. To use it, call it count")
+                continue
+            if is_amount or _may_number_rows(filled):
+                notes.append(
+                    f"the column {title} is taken as the number of creatures. If it is that, call "
+                    "it count; if not, rename it"
+                )
+        yield [place]
+
+
+def _no_count(cells: list[str], amount_of: str, *, is_first: bool) -> str:
+    """What a column such as `#` or `Amount` plainly does instead of counting creatures."""
+    if COINS.search(" ".join([amount_of, *cells])):
+        return "hold treasure"
+    if any(cell.isdecimal() and int(cell[:9]) > MAX_CREATURES for cell in cells):
+        return f"count something else, as it goes above {MAX_CREATURES}"
+    found = [re.fullmatch(r"(\d{1,3})(?:-(\d{1,3}))?\.?", cell) for cell in cells]
+    spans = [(int(span[1]), int(span[2] or span[1])) for span in found if span]
+    # A table may have been sorted since it was numbered, and 1-2, 3-5, 6 are faces of a die.
+    steps = pairwise(sorted(spans) if len(spans) > 3 else spans)
+    are_in_a_run = all(found) and all(high + 1 == low for (_, high), (low, _) in steps)
+    return "number the rows" if are_in_a_run and len(spans) >= (2 if is_first else 3) else ""
+
+
+def _may_number_rows(cells: list[str]) -> bool:
+    """Numbers that are all different may be those of rows, with some deleted."""
+    return len({*cells}) == len(cells) > 2 and all(map(str.isdecimal, cells))
 
 
 def _refuse_misspelling(column: str, header: spreadsheets.Row) -> None:

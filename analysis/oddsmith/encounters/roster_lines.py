@@ -6,12 +6,13 @@ from typing import Any
 
 from oddsmith import spreadsheets
 from oddsmith.encounters.roster_cells import is_empty
-from oddsmith.encounters.roster_columns import TITLES, columns_of, heading
+from oddsmith.encounters.roster_columns import COINS, SURE_TITLES, TITLES, columns_of, heading
 from oddsmith.encounters.roster_row import Line
 from oddsmith.errors import BadInput, listing, printable, quoted
 from oddsmith.names import suggestion
 
-_TOTAL = re.compile(r"(\w+ )?(sub)?totals?\W*|totals?( of|:| \().*|(sum|average|avg|mean)\W*")
+_TOTAL = re.compile(r"(\w+ )?(sub)?totals?\W*|totals?( of|:| \().*|sum\W*")
+_AVERAGE = re.compile(r"(average|avg|mean)\W*")
 _STARTS_AS_DAMAGE = re.compile(r"\d*d\d|\d+-\d|\d+ ?[x×] ", re.IGNORECASE)
 _COUNTED = re.compile(r"(\d[\dd*+-]*|d\d[\d*+-]*)(?: ?[x×])? +(.+)", re.IGNORECASE)
 _PLURALS = (("s", ""), ("es", ""), ("ves", "f"), ("ies", "y"), ("men", "man"))
@@ -19,7 +20,11 @@ _PLURALS = (("s", ""), ("es", ""), ("ves", "f"), ("ies", "y"), ("men", "man"))
 
 def read_lines(source: Any, file: str) -> tuple[tuple[Line, ...], tuple[str, ...]]:
     """The rows, and notes on what was left out of them all."""
-    sheet, notes = spreadsheets.read_spreadsheet(source, TITLES), list[str]()
+    try:
+        sheet = spreadsheets.read_spreadsheet(source, TITLES)
+    except BadInput:  # a sheet of treasure, with a Name and an Amount, is no second roster
+        sheet = spreadsheets.read_spreadsheet(source, SURE_TITLES)
+    notes: list[str] = []
     try:
         columns = columns_of(sheet, notes)
     except BadInput as error:
@@ -35,7 +40,9 @@ def read_lines(source: Any, file: str) -> tuple[tuple[Line, ...], tuple[str, ...
         cells = {c: row[p] for c, p in columns.items() if not is_empty(row.get(p, ""))}
         cells["name"] = row.get(columns["name"], "")
         fault = _shift(sheet, number)
-        if _TOTAL.fullmatch(cells["name"].casefold()):
+        name, has_dice = cells["name"].casefold(), re.search(r"[-dD]\d", cells.get("weapon", ""))
+        # A spreadsheet cannot average dice, so a row that has them is an average creature.
+        if _TOTAL.fullmatch(name) or (_AVERAGE.fullmatch(name) and not has_dice):
             fault = f"{quoted(cells['name'])} looks like a row of totals. Delete or rename it."
         lines.append(Line(file, number, cells, titles, fault, seems_ascending))
     return tuple(lines), (*_left_out(sheet, columns), *notes)
@@ -64,7 +71,8 @@ def _shift(sheet: spreadsheets.Spreadsheet, number: int) -> str:
     is_after_notes = (
         heading(sheet.header[last]) not in TITLES and not row.get(last, "")[:1].isdigit()
     )
-    if is_after_notes or not (_STARTS_AS_DAMAGE.match(beyond) or are_numbers):
+    is_damage = _STARTS_AS_DAMAGE.match(beyond) and not COINS.search(beyond)
+    if is_after_notes or not (is_damage or are_numbers):
         return ""
     return (
         f"{quoted(beyond)} lies beyond the last title, {quoted(sheet.header[last])}. Give its "

@@ -118,6 +118,8 @@ class Reading:
             if column == "missile":
                 turn = next(iter(self._turns(cell, "")), ())
                 value = turn[0] if turn else None
+                if value and len(value.damage) == 1 and not cell.isdigit():
+                    raise BadInput(f"{quoted(cell)} may be a supply. Write dice, or a weapon.")
             return value
         except BadInput as error:
             raise self.line.placed(error, column) from None
@@ -139,7 +141,8 @@ class Reading:
     def _hit_dice(self) -> stat_blocks.HitDice:
         """A level counts the dice, except that of a monster which has hit dice too."""
         line, dice = self.line, self._cell("hit_dice")
-        if dice is None or line.is_set("level") or "profession" in line.cells:
+        is_a_size = line.cells.get("hit_dice", "d")[0] in "dD"
+        if is_a_size or line.is_set("level") or "profession" in line.cells:
             level = None if line.is_set("hit_dice") else self._cell("level")
             if dice and level:
                 return stat_blocks.HitDice(level.number, level.bonus or dice.bonus, dice.sides)

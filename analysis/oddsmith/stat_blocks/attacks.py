@@ -60,7 +60,9 @@ def turns(
     damage: str, attacks: str, weapons: Collection[str], notes: list[str]
 ) -> tuple[tuple[Blow, ...], ...]:
     """A cycle of turns, each with its blows. Either cell may be empty."""
-    if any(tidied(cell) in _NO_ATTACK for cell in (damage, attacks)) or attacks == "0":
+    # Beside dice, "none" under Attacks means no special one.
+    is_harmless = tidied(attacks) in _NO_ATTACK and not re.search(r"\d", damage)
+    if is_harmless or tidied(damage) in _NO_ATTACK or attacks == "0":
         return ()
     reader = _Reader(damage or attacks, weapons, notes, has_counts=not damage)
     listed = reader.listed(is_counted=bool(attacks))

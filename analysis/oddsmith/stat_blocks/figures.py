@@ -12,6 +12,7 @@ _POINTS = {"hp", "hps", "hit", "point", "points", "pts", "pt", "h", "p"}
 _PLACES = {"wild", "wilderness", "lair", "dungeon", "in", "the", "each"}
 _SMALLEST_DIE = re.compile(r"(?:(\d+) )?([13])/([2-8])(?![\d/])|(\d*)[.,](5|25)\b")
 _COUNTED = re.compile(r"(\d*)(?:d(\d+))?([-+].*)?")
+_TIMES_DICE = re.compile(r"(?<=\)) ?[x×] ?(?=\d)|(?<=[\d)]) ?[x×] ?(?=\d*d\d|\()")
 _MEAN_OF_A_HIT_DIE = 4.5
 # The middle of the scores that each word stands for.
 _SCORES = {"non": 0, "animal": 1, "semi": 3, "low": 6, "average": 9, "very": 11, "high": 13}
@@ -77,9 +78,9 @@ def dice(typed: str, notes: list[str]) -> Die:
     text = tidied(typed)
     if re.fullmatch(r"\d\d?/\d\d?", text):
         raise as_date(typed)
-    if re.search(r"/(?! ?[a-z]{2})", text.replace("//", "").partition("(")[0]):
+    if re.search(r"/(?! ?[a-z]{2})", re.sub(r"//|\(.*?\)", "", text)):
         raise BadInput(f"{quoted(typed)} looks like several values. Write one. To divide, use //.")
-    if (die := in_notation(re.sub(r"(?<=\)) ?[x×] ?(?=\d)", "*", typed), notes)) is not None:
+    if (die := in_notation(_TIMES_DICE.sub("*", typed), notes)) is not None:
         return die
     part = _first(typed, notes, "a number, or dice such as 2d4")
     if "-" in part.of("SIGN") or not {*part.of("WORD")} <= _POINTS | _PLACES:
