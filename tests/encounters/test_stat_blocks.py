@@ -75,6 +75,19 @@ def beasts(tmp_path):
         (None, "1d8 (25% chance of itching for 2d4 turns)", "1d8"),
         (None, "1d8 (2 attacks)", "1d8 / 1d8"),
         (None, "3-9 d4", "3d4"),
+        ("2x Hoof (1d5) Horn (1d7)", None, "1d5 / 1d5 / 1d7"),
+        ("2x Axe (By weapon - 1) Tail (1d7) or Spell", None, "1d6-1 / 1d6-1 / 1d7"),
+        ("2 hooves, 1 horn or 1 breath", "1d2 hoof/1d8 horn/3d6 breath", "1d2 / 1d2 / 1d8"),
+        ("2 hooves + hug, 1 horn", "1d2 hoof/3d6 hug/1d8 horn", "1d2 / 1d2 / 1d8"),
+        ("1 horn or breath, 1 tail", "1d8 horn/3d6 breath/1d2 tail", "1d8 / 1d2"),
+        ("1 ram horn, 1 yak horn or breath", "1d8 horn/3d6 yak breath", "1d8 / 1d8"),
+        ("2 hooves, 1 weapon", "1d2/1d2/by weapon", "1d2 / 1d2 / 1d6"),
+        ("2 weapons", "1d10/by weapon", "1d10 / 1d10"),
+        ("1 snare or 1 horn", "snare holds/1d8 horn", "1d8"),
+        ("3/2 weapon", "1d8", "1d8, then 1d8 / 1d8"),
+        ("- 2 hooves -", "<b>1d8</b>", "1d8 / 1d8"),
+        ("1 horn", "1d8 + 3 per round", "1d8"),
+        ("1 horn", "1d8 + 1 pt. DEX loss", "1d8"),
     ],
 )
 def test_attacks_are_read_as_printed(attacks, damage, wanted):
@@ -100,6 +113,9 @@ def test_attacks_are_read_as_printed(attacks, damage, wanted):
         ({"THAC0": "16 [+3]"}, "thac0", 16),
         ({"HD": None, "Class": "F3", "HP": "9", "Str": "18/76"}, "thac0", 17),
         ({"No.": "2-8 (3-30)"}, "count", "2d4"),
+        ({"AC": None, "AAC": "- 14 -"}, "ac", 6),
+        ({"HD": "9 (trunk 40 hp, roots 5 hp each)"}, "hit_points", "9d8"),
+        ({"No.": "1d3 Lair 2d6"}, "count", "1d3"),
         ({"No.": "1d4 Wild/Lair 2d6"}, "count", "1d4"),
     ],
 )
@@ -115,6 +131,32 @@ def test_figures_are_read_as_printed(cells, column, wanted):
 def test_any_cell_is_read_or_is_the_rows_problem(title, pieces):
     row = read(**{title: "".join(pieces)})
     assert (row.problem == "") == (row.ac != "")
+
+
+@pytest.mark.parametrize(
+    ("cells", "said"),
+    [
+        ({"Attacks": "2 hooves or 1 horn", "Damage": "1d2 hoof/1d8 horn"}, "rest is not played"),
+        ({"Attacks": "1 horn, 1 tail", "Damage": "1d8 horn/1d2 horn"}, None),
+        ({"Attacks": "as many as 4 heads"}, "does not start with its number"),
+        ({"Damage": "horn (1d8) (3d6 in spring)"}, '"3d6 in spring" is not played'),
+        ({"Damage": "1d4 + poison"}, '"poison" is not played: give Orc one in a column called'),
+        ({"Damage": "1d4 + poison", "Poison": "vex"}, None),
+    ],
+)
+def test_what_is_left_unplayed_is_said_and_nothing_else(cells, said):
+    notes = " ".join(oddsmith.roster(pd.DataFrame([ORC | cells])).notes)
+    assert said in notes if said else not notes
+
+
+def test_a_listing_shows_ranks_missiles_morale_and_spells_after_its_first_columns():
+    spell = {"Spell": "2d6", "Spell targets": 3, "Spell save": "half"}
+    row = read(Rank="rear", Missile="1-4", ML=7, Heal="1d8", Heals=2, **spell)
+    assert " ".join(row.index) == "name count hit_points ac thac0 attacks problem also"
+    assert row.also == (
+        "back rank, missile 1d4, morale 7, 2 × heal 1d8, 1 × spell 2d6 at 3 foes (save for half)"
+    )
+    assert "morale 8" in str(oddsmith.roster(EXAMPLES / "bestiary.csv"))
 
 
 def test_pipes_and_json_records_are_tables(tmp_path):

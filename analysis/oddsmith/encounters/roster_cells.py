@@ -29,8 +29,11 @@ _ARMOUR |= dict.fromkeys(["", "no", "un", "uned", "nil", "robe", "robes"], "none
 _ARMOUR |= {"studdedleather": "studded", "splinted": "splint"}
 
 
-def is_empty(cell: str) -> bool:
-    return cell.casefold() in ("", "-", "—", "n/a")
+def content(cell: str) -> str:
+    """Without a web page's tags, or the dashes of `- 13 -`, which spreads a cell over columns."""
+    text = re.sub(r"</?[a-z]+ ?/?>", " ", cell).strip()
+    text = re.sub(r"^- ?(\w.*?) ?-$", r"\1", text)
+    return "" if text.casefold() in ("-", "—", "n/a") else text
 
 
 def check_saved(cell: str) -> None:

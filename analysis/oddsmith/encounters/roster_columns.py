@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from oddsmith import spreadsheets
 from oddsmith.encounters.creature import MAX_CREATURES
-from oddsmith.encounters.roster_cells import EXTRAS, READERS, is_empty, is_readable
+from oddsmith.encounters.roster_cells import EXTRAS, READERS, content, is_readable
 from oddsmith.errors import BadInput, quoted
 
 heading = spreadsheets.heading
@@ -105,7 +105,7 @@ def columns_of(sheet: spreadsheets.Spreadsheet, notes: list[str]) -> dict[str, i
 
 
 def _cells(sheet: spreadsheets.Spreadsheet, place: int) -> list[str]:
-    return ["" if is_empty(cell := row.get(place, "")) else cell for row in sheet.rows.values()]
+    return [content(row.get(place, "")) for row in sheet.rows.values()]
 
 
 def _doubt(column: str, title: str, table: dict[str, list[str]]) -> str:

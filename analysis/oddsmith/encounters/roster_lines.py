@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from oddsmith import spreadsheets
-from oddsmith.encounters.roster_cells import is_empty
+from oddsmith.encounters.roster_cells import content
 from oddsmith.encounters.roster_columns import COINS, SURE_TITLES, TITLES, columns_of, heading
 from oddsmith.encounters.roster_row import Line
 from oddsmith.errors import BadInput, listing, printable, quoted
@@ -30,14 +30,13 @@ def read_lines(source: Any, file: str) -> tuple[tuple[Line, ...], tuple[str, ...
     except BadInput as error:
         raise BadInput(f"{printable(file)}: {error}") from None
     titles = {column: sheet.header[place] for column, place in columns.items()}
-    armour = (
-        re.match(r"-?\d{1,3}", row.get(columns.get("ac", 0), "")) for row in sheet.rows.values()
-    )
+    rated = (content(row.get(columns.get("ac", 0), "")) for row in sheet.rows.values())
+    armour = (re.match(r"-?\d{1,3}", cell) for cell in rated)
     above_ten = [int(found[0]) > 10 for found in armour if found]
     seems_ascending = 2 * sum(above_ten) > len(above_ten)
     lines = []
     for number, row in sheet.rows.items():
-        cells = {c: row[p] for c, p in columns.items() if not is_empty(row.get(p, ""))}
+        cells = {c: cell for c, p in columns.items() if (cell := content(row.get(p, "")))}
         cells["name"] = row.get(columns["name"], "")
         fault = _shift(sheet, number)
         name, has_dice = cells["name"].casefold(), re.search(r"[-dD]\d", cells.get("weapon", ""))

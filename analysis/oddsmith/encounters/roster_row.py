@@ -16,6 +16,7 @@ from oddsmith.rules.professions import ProfessionNumbers, poison_save_of
 from oddsmith.toolkit import Book, conform, explained, slots
 
 _UNARMOURED = 10
+_POISON_UNPLAYED = r'"[a-z ]*poison[a-z ]*" is not played'
 _PLAIN = "dexterity constitution intelligence wisdom poison grenade unholy creature sleeper"
 
 
@@ -89,6 +90,7 @@ class Reading:
             for needed in self.faults.keys() & {"profession", "level", "strength"}:
                 raise self.faults[needed]
         given |= self._extras()
+        self._remark_on_poison(is_played=bool(given.get("poison")))
         try:
             creature = Creature.model_validate({k: v for k, v in given.items() if v is not None})
         except ValidationError as error:
@@ -98,6 +100,14 @@ class Reading:
     def count(self) -> Die:
         count = self._cell("count")
         return Die(1 if count is None else count)
+
+    def _remark_on_poison(self, *, is_played: bool) -> None:
+        """The word in `1d4 + poison` is not what poisons a blow. The column is."""
+        for note in [note for note in self.notes if re.fullmatch(_POISON_UNPLAYED, note)]:
+            self.notes.remove(note)
+            if not is_played:
+                name = printable(self.line.name)
+                self.notes.append(f"{note}: give {name} one in a column called poison")
 
     def _try(self, given: dict[str, Any], name: str, read: Callable[[], Any]) -> None:
         try:
@@ -223,8 +233,8 @@ class Reading:
         if blow.weapon is None:
             return ListedAttack(within_bounds("spell", blow.damage))
         damage = self.book[ProfessionNumbers].weapons[blow.weapon]
-        if blow.damage.low:
-            damage += blow.damage.low
+        if bonus := blow.damage.low:
+            damage = damage + bonus if bonus > 0 else damage - abs(bonus)
         return ListedAttack(damage if damage.low >= 0 else Die(f"max(1, {damage})"), looked_up=True)
 
     def _save(self) -> Any:
@@ -250,15 +260,12 @@ def attacks_text(creature: Creature, book: Book) -> str:
     return ", then ".join(turns)
 
 
-def described(creature: Creature, book: Book) -> str:
-    """Its row in brief, as in: 2 Guard (fighter 1, 1d8+3 hp, AC 7, THAC0 20, damage 1d6)."""
+def features(creature: Creature) -> str:
+    """What it brings to a fight besides its attacks, as in: back rank, missile 1d6."""
     has = vars(creature).get  # a cell that could not be read is not asked for
+    targets = f" at {creature.spell_targets} foes" * (creature.spell_targets > 1)
+    save = {"none": "", "half": " (save for half)", "negates": " (save negates)"}
     parts = [
-        has("profession") and f"{creature.profession} {has('level', '')}".strip(),
-        f"{creature.hit_points} hp",
-        f"AC {creature.armour_class(book)}",
-        f"THAC0 {creature.melee_thac0(book)}",
-        f"damage {attacks_text(creature, book)}" if creature.attacks else "no attack",
         *(has(name) for name in ("poison", "grenade", "creature")),
         has("unholy") and "unholy",
         has("sleeper") and f"{creature.sleeper} sleeper",
@@ -266,6 +273,21 @@ def described(creature: Creature, book: Book) -> str:
         creature.missile and f"missile {creature.missile.damage}",
         creature.morale and f"morale {creature.morale}",
         creature.heals and f"{creature.heals} × heal {creature.heal}",
-        creature.spells and f"{creature.spells} × spell {creature.spell}",
+        creature.spells
+        and f"{creature.spells} × spell {creature.spell}{targets}{save[creature.spell_save]}",
+    ]
+    return ", ".join(str(part) for part in parts if part)
+
+
+def described(creature: Creature, book: Book) -> str:
+    """Its row in brief, as in: 2 Guard (fighter 1, 1d8+3 hp, AC 7, THAC0 20, damage 1d6)."""
+    has = vars(creature).get
+    parts = [
+        has("profession") and f"{creature.profession} {has('level', '')}".strip(),
+        f"{creature.hit_points} hp",
+        f"AC {creature.armour_class(book)}",
+        f"THAC0 {creature.melee_thac0(book)}",
+        f"damage {attacks_text(creature, book)}" if creature.attacks else "no attack",
+        features(creature),
     ]
     return printable(f"{creature.count} {creature.name} ({', '.join(str(p) for p in parts if p)})")

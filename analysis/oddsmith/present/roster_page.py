@@ -32,8 +32,11 @@ class RosterPage(Displayed):
 
     def sheet(self, labels: Labels | None = None) -> Sheet:
         title, rows, notes = self.listing
-        columns = COLUMNS[:-1]
+        left_out = {"problem"} if any(row["also"] for row in rows) else {"problem", "also"}
+        columns = [column for column in COLUMNS if column not in left_out]
         header = [labels.field(column).words if labels else column for column in columns]
         able = [[str(row[column]) for column in columns] for row in rows if not row["problem"]]
         problems = [f"{row['name']}: {row['problem']}" for row in rows if row["problem"]]
-        return Sheet(title, [Block("", header, able, prose=("attacks",))], tuple(problems), notes)
+        return Sheet(
+            title, [Block("", header, able, prose=tuple(header[5:]))], tuple(problems), notes
+        )

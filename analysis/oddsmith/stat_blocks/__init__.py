@@ -4,8 +4,9 @@ Each reader takes a cell and a list, to which it adds whatever the reader of an 
 told. It raises BadInput rather than guess in silence.
 """
 
-from oddsmith.stat_blocks.attacks import Blow, turns
+from oddsmith.stat_blocks.attacks import turns
 from oddsmith.stat_blocks.figures import HitDice, dice, hit_dice, score, whole
 from oddsmith.stat_blocks.grammar import in_notation
+from oddsmith.stat_blocks.pairing import Blow
 
 __all__ = ["Blow", "HitDice", "dice", "hit_dice", "in_notation", "score", "turns", "whole"]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
-from itertools import islice, takewhile
+from itertools import takewhile
 from typing import NamedTuple
 
 from lark import Token
@@ -21,6 +21,7 @@ from oddsmith.stat_blocks.grammar import (
     tidied,
     written,
 )
+from oddsmith.stat_blocks.pairing import NOT_A_BLOW, Blow, Entry, Kind, stems, times_made
 from oddsmith.stat_blocks.phrases import plainly
 
 MAX_ATTACKS = 20
@@ -35,18 +36,10 @@ _NUMBERS = {"one": 1, "two": 2, "both": 2, "twice": 2, "three": 3, "four": 4, "f
 _LIMBS = _words("claw bite horn hoof talon beak tail sting fist tentacle gore butt kick pincer paw")
 # Damage of these kinds comes with every hit. Any other that is named, such as a hug, may not.
 _ELEMENTS = _words("acid fire heat flame cold electricity electrical lightning shock damage")
-_NOT_A_BLOW = _words("gaze breath spell spells song special magic charm poison paralysis wail web")
 _SOMETIMES = _words("if when while vs versus against on hug rend rake charge charging round")
 _UNITS = _words("hp point points pt pts damage dmg")
 _ALL = _words("all each both")
 _SCALES = _words("hd level die dice foot age")
-
-
-class Blow(NamedTuple):
-    """Dice; or, with a `weapon`, what is added to that weapon's damage."""
-
-    damage: Die
-    weapon: str | None = None
 
 
 class _Group(NamedTuple):
@@ -54,6 +47,7 @@ class _Group(NamedTuple):
 
     times: int | None
     blow: Blow | None
+    name: tuple[str, ...] = ()
 
 
 def turns(
@@ -66,38 +60,21 @@ def turns(
         return ()
     reader = _Reader(damage or attacks, weapons, notes, has_counts=not damage)
     listed = reader.listed(is_counted=bool(attacks))
-    counts = _counts(plainly(attacks, notes), notes) if damage and attacks else []
-    rate = re.fullmatch(r"(\d+) ?/ ?([12])", attacks) if damage else None
+    kinds = _kinds(plainly(attacks, notes), notes) if damage and attacks else []
+    rate = re.fullmatch(r"(\d+) ?/ ?([12])( [a-zA-Z ]+)?", attacks) if damage else None
     if len(listed) == 1 and rate:
         fewer, more = int(rate[1]) // int(rate[2]), -(-int(rate[1]) // int(rate[2]))
         each = dict.fromkeys([fewer, more] if fewer else [more, fewer])
-        return tuple(_blows([_Group(times, listed[0])]) for times in each)
-    # Of one attack, `1d3, 1d6 or 2d4` gives three sizes.
-    are_choices = counts == [(1, True)] and listed[0] and re.search(r", ?\S+,? or \d", damage)
-    if (used := 1 if are_choices else _entries_used(listed, counts, attacks)) < len(listed):
-        notes.append(f"{quoted(damage)} lists more than one turn uses, and the first are used")
-    blows = _blows(_matched(listed[:used], counts, damage, attacks))
+        return tuple(_blows([listed[0]._replace(times=times)]) for times in each)
+    entries = [Entry(group.blow, group.name) for group in listed]
+    made = times_made(entries, kinds, damage, attacks, notes)
+    blows = _blows([group._replace(times=times) for group, times in zip(listed, made, strict=True)])
     if len(listed) == 1 < len(blows) and re.search(r"d\d+ ?\+ ?\d*d\d", tidied(damage)):
         notes.append(
             f"each of {len(blows)} attacks deals all of {quoted(damage)}. If that is their sum, "
             "list them, as in 1d4/1d4/1d8"
         )
     return (blows,)
-
-
-def _entries_used(listed: list[Blow | None], counts: list[tuple[int, bool]], attacks: str) -> int:
-    """The damage may go on to what follows the `or` or `+` of `2 claws, 1 bite + hug`."""
-    _, *more = re.split(r"\bor\b|\+", tidied(attacks), maxsplit=1)
-    if not (more and counts and re.match(r"\d+ (?!or|to)[^\W\d]", attacks)):
-        return len(listed)
-    blows, in_all = iter(listed), sum(times for times, _ in counts)
-    kinds = [list(islice(blows, times)) for times, _ in counts]
-    are_alike = all(kind == kind[:1] * len(kind) for kind in kinds)
-    is_one_too_many = len(listed) == len(counts) + 1 and not (
-        listed[-1] and _NOT_A_BLOW.intersection(more[0].split())
-    )
-    has_one_each = len(listed) >= in_all and (are_alike or not is_one_too_many)
-    return in_all if has_one_each else len(counts)
 
 
 def _before_a_sign(part: Part) -> list[Token]:
@@ -112,43 +89,23 @@ def _choices(cell: Cell) -> Cell:
 
 
 def _blows(groups: list[_Group]) -> tuple[Blow, ...]:
-    return tuple(blow for blow in _spread(groups) if blow)
+    return tuple(group.blow for group in _spread(groups) if group.blow)
 
 
-def _spread(groups: list[_Group]) -> list[Blow | None]:
-    counts = [1 if times is None else times for times, _ in groups]
+def _spread(groups: list[_Group]) -> list[_Group]:
+    counts = [1 if group.times is None else group.times for group in groups]
     if sum(counts) > MAX_ATTACKS:
         raise BadInput(f"{sum(counts):,} attacks is past the limit of {MAX_ATTACKS} a turn.")
-    return [group.blow for group, times in zip(groups, counts, strict=True) for _ in range(times)]
+    return [group for group, times in zip(groups, counts, strict=True) for _ in range(times)]
 
 
-def _matched(
-    listed: list[Blow | None], counts: list[tuple[int, bool]], damage: str, attacks: str
-) -> list[_Group]:
-    """Each blow with its number. `counts` has each kind's number, and whether it is a blow."""
-    striking = [times for times, is_a_blow in counts if is_a_blow]
-    blows, in_all = [blow for blow in listed if blow], sum(times for times, _ in counts)
-    if not counts or len(listed) == in_all or len(blows) == sum(striking):
-        return [_Group(1, blow) for blow in blows]
-    if len(listed) == len(counts):
-        return [_Group(times, blow) for (times, _), blow in zip(counts, listed, strict=True)]
-    if len(blows) == len(striking):
-        return [_Group(*pair) for pair in zip(striking, blows, strict=True)]
-    if len(listed) == 1:
-        return [_Group(sum(striking) or 1, blows[0])]
-    raise BadInput(
-        f"{quoted(damage)} lists {len(blows)} attacks, but {quoted(attacks)} counts {in_all}. "
-        "Give the damage of each, as in 1d4/1d4/1d8."
-    )
-
-
-def _counts(typed: str, notes: list[str]) -> list[tuple[int, bool]]:
+def _kinds(typed: str, notes: list[str]) -> list[Kind]:
     """`3`, `2 claws/1 bite` or `claw/claw/bite`. A bonus to hit, or a label, counts nothing."""
     if re.match(r"[-+]\d|1?d20", tidied(typed)) or not re.search(r"[^\W_]", typed):
         return []
     if spelt_out := re.fullmatch(r"(\d+) ?\(([^()]*[^\W\d][^()]*)\)", typed):
-        kinds = _counts(spelt_out[2], [])
-        if sum(times for times, _ in kinds) == int(spelt_out[1]):
+        kinds = _kinds(spelt_out[2], [])
+        if sum(kind.times for kind in kinds) == int(spelt_out[1]):
             return kinds
     label = re.sub(r"[^\w/,]", " ", typed)  # with no figure in it, any punctuation will do
     counted = re.sub(r"\+ ?(?=\d+ [^\W\d])", ",", typed)
@@ -160,9 +117,15 @@ def _counts(typed: str, notes: list[str]) -> list[tuple[int, bool]]:
         parts = parts[0].asides[0][0]
     numbers = [_number_of(part, notes) for part in parts]
     if numbers.count(None) == len(parts) and not all(_LIMBS & {*p.of("WORD")} for p in parts):
+        if any(figure.isdigit() for part in parts for figure in _before_a_sign(part)):
+            notes.append(f"{quoted(typed)} does not start with its number, so that is not used")
         return []
     return [
-        (1 if number is None else number, not _NOT_A_BLOW.intersection(part.of("WORD")[:1]))
+        Kind(
+            1 if number is None else number,
+            NOT_A_BLOW.isdisjoint(part.of("WORD")[:1]),
+            stems(" ".join(_before_a_sign(part))),
+        )
         for number, part in zip(numbers, parts, strict=True)
         if number is not None or numbers[0] is None or len(cell) == 1
     ]
@@ -203,18 +166,18 @@ class _Reader:
         self.typed, self.notes, self.has_counts = typed, notes, has_counts
         self.weapons = {re.sub(r"[\W_]", "", name): name for name in weapons}
 
-    def listed(self, *, is_counted: bool) -> list[Blow | None]:
-        """An entry for each attack, which is None for one that deals no damage."""
+    def listed(self, *, is_counted: bool) -> list[_Group]:
+        """An entry for each attack, whether or not it deals damage."""
         if self.has_counts and re.fullmatch(r"[\d/ ]+", self.typed):
             raise BadInput(f"{quoted(self.typed)} counts attacks, but gives no damage. Add that.")
         plain = plainly(self.typed, self.notes)
         if plain == tidied(self.typed) and (die := in_notation(self.typed, self.notes)) is not None:
-            return [Blow(die)]
+            return [_Group(1, Blow(die))]
         pair = re.fullmatch(r"(\d\d?)/(\d\d?)", self.typed)
         if pair and pair[1] != pair[2] and not is_counted:
             raise as_date(self.typed)
         listed = _spread(self._chosen(parsed(plain)))
-        if not any(listed):
+        if not any(group.blow for group in listed):
             raise BadInput(
                 f"{quoted(self.typed)} gives no damage.{suggestion(self.typed, self.weapons, 0.8)} "
                 "Write dice such as 1d6, a weapon's name, or Nil for no attack."
@@ -249,7 +212,9 @@ class _Reader:
             groups = [_Group(None, None)] if is_rare else self._part(part, carried)
             # `, all plus paralysis` goes with the attacks before it, and is not one more.
             is_a_rider = place and part.of("SIGN") and _ALL.issuperset(_before_a_sign(part))
-            yield from groups if groups[0].blow or not is_a_rider else ()
+            if groups[0].blow or not is_a_rider:
+                name = stems(" ".join(part.of("WORD")))
+                yield from (group._replace(name=name) for group in groups)
             carried = None if groups[0].blow or part.asides else groups[0].times
             if not groups[0].blow:
                 self.notes.append(f"{quoted(part)} is not played")
@@ -261,6 +226,9 @@ class _Reader:
         if "per" in part.said and _SCALES.intersection(part.said):
             raise self._refusal("depends on the creature's size")
         inner = next((a for a in part.asides if re.search(r"(?<![x\d])\d", written(a))), None)
+        for other in part.asides:
+            if other is not inner and re.search(r"\dd\d|\d-\d", written(other)):
+                self.notes.append(f"{quoted(written(other))} is not played")
         if times is None and len(said) > 1 and said[1].type == "WORD" and said[1] not in _UNITS:
             has_damage = inner or len(part.of("FIGURE")) > 1 or self._weapon(part)
             if said[0].isdigit() and (self.has_counts or has_damage):

@@ -82,7 +82,8 @@ def dice(typed: str, notes: list[str]) -> Die:
         raise BadInput(f"{quoted(typed)} looks like several values. Write one. To divide, use //.")
     if (die := in_notation(_TIMES_DICE.sub("*", typed), notes)) is not None:
         return die
-    part = _first(typed, notes, "a number, or dice such as 2d4")
+    parted = re.sub(r"(?<=\d) (?=(wild|lair) \d)", ", ", typed, flags=re.IGNORECASE)
+    part = _first(parted, notes, "a number, or dice such as 2d4")
     if "-" in part.of("SIGN") or not {*part.of("WORD")} <= _POINTS | _PLACES:
         raise BadInput(f"{quoted(typed)} is not a number, or dice such as 2d4.")
     die, *more = (die_of(figure, notes) for figure in part.of("FIGURE"))
@@ -123,6 +124,8 @@ def hit_dice(typed: str, notes: list[str]) -> HitDice:
     if not counted:
         raise BadInput(f"{quoted(typed)} is not a level, or hit dice such as 4+1.")
     number, sides = int(counted[1] or 1), int(counted[2]) if counted[2] else None
-    each = re.search(r"(\d+) ?hp (per|each)", text)
+    each = re.search(r"(\d+) ?hp (per|each)", text) if text.count("hp") == 1 else None
+    if "per" in part.said and not each:
+        raise BadInput(f"{quoted(typed)} depends on something else. Write hit dice such as 4+1.")
     fixed = Die(number * int(each[1])) if each else None
     return HitDice(Fraction(number), counted[3] or "", sides, fixed)

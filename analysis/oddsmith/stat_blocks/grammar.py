@@ -25,7 +25,7 @@ _THEN.2: /[\/,;&]|and\b/
 SIGN.2: /[-+]|plus\b/
 WORD: /[^\W\d_]+([-'’][^\W\d_]+)*(-(?!\ ?\d))?/
 
-%ignore /[\s*†‡:@]|\^\d|\.(?!\d)/
+%ignore /[\s*†‡:@“”]|\^\d|\.(?!\d)/
 """
 _MONTH = "(jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])"
 _DATE = re.compile(

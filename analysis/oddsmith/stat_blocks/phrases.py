@@ -8,7 +8,7 @@ _FIGURE = r"(?<![\w-])(\d*d\d+([-+]\d+)?|\d+(-\d+)?)"
 _ABILITY = "str(ength)?|con(stitution)?|dex(terity)?|int(elligence)?|wis(dom)?|cha(risma)?"
 _NOT_DAMAGE = re.compile(
     # What a hit drains.
-    rf"\b\d+ (?=(levels?|(points? )?(of )?({_ABILITY}))\b)"
+    rf"\b\d+ (?=(levels?|((points?|pts?\.?) )?(of )?({_ABILITY}))\b)"
     # How far, how likely, how long and how often. A few feet may be those that trample.
     r"|(?<![\w-])\d+(-\d+)? ?(['’\u2032\"”]+|%|ft\b\.?|yards?\b|yds?\b)|\b\d\d+[ -]f(ee|oo)t\b"
     rf"|{_FIGURE} (round|turn|minute|hour|day)s?\b|\b\d+ ?(x|times)? ?(/|per |a ) ?day\b"
@@ -19,6 +19,11 @@ _PLAINER = {
     r"[(\[][\s,;/]*[)\]]": "",
     r"(by )?weapons?, ?(usually|typically|normally) ": "",
     r"\((\d+) attacks\)": r"(x\1)",
+    r"(?<=\d) \+ \d+ ?(hp)? ?(/|per )round": " + more each round",
+    r"\bor(?=by\b|\d)": "or ",
+    # Attacks that were printed one to a line, as in: 2x claw (1d3) bite (1d6)
+    r"(?<=[a-z] )(\([^()]*\)) (?!(or|and|plus)\b)(?=(\d+ ?x? ?)?[a-z][a-z ]*\()": r"\1, ",
+    r"^up to (?=\d)": "1 to ",
 }
 _SOME_DICE = re.compile(r"(\d+) ?(?:-|to) ?(\d+) (d\d+)\b")
 

@@ -3,12 +3,12 @@
 from typing import Any, NamedTuple
 
 from oddsmith.encounters.roster import load_roster
-from oddsmith.encounters.roster_row import Reading, attacks_text
+from oddsmith.encounters.roster_row import Reading, attacks_text, features
 from oddsmith.errors import BadInput
 from oddsmith.model.fields import spelling
 from oddsmith.model.rulebook import Book
 
-COLUMNS = ("name", "count", "hit_points", "ac", "thac0", "attacks", "problem")
+COLUMNS = ("name", "count", "hit_points", "ac", "thac0", "attacks", "problem", "also")
 
 
 class Listing(NamedTuple):
@@ -38,6 +38,7 @@ def listed(given: Any, book: Book) -> Listing:
             "ac": creature.armour_class(book),
             "thac0": creature.melee_thac0(book),
             "attacks": attacks_text(creature, book),
+            "also": features(creature),
         }
         rows.append(row | figures)
         # The table itself shows how a range was read.
