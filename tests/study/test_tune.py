@@ -19,6 +19,15 @@ class Throw(Rule):
         return {"hit": roll(d20) <= self.skill + self.luck}
 
 
+class SlowThrow(Throw):
+    exact_patience = 1e-9
+
+    def start(self, roll):
+        for number in range(60):
+            roll(d20, f"idle {number}")
+        return super().start(roll)
+
+
 class UnboundedThrow(Throw):
     exact_patience = 1e-9  # as for a rule with too many possibilities
 
@@ -64,6 +73,15 @@ def test_without_exact_odds_losers_drop_early_and_the_winner_gets_fresh_dice():
     assert winner.seed not in set(found.seed[1:])
     again = oddsmith.simulate(UnboundedThrow, skill=7, seed=winner.seed)
     assert means(again)["hit"] == winner["mean"]
+
+
+@pytest.mark.parametrize(("asked", "trials"), [({}, 220_000), ({"trials": 300_000}, 300_000)])
+def test_a_slow_rule_gets_the_trials_that_its_target_needs_unless_they_are_set(asked, trials):
+    found = oddsmith.tune(SlowThrow, vary={"skill": "5..9"}, target={"hit": 0.36}, seed=1, **asked)
+    winner = found.iloc[0]
+    # A margin of 0.002, a tenth of the slack, takes 1.96² × 0.35 × 0.65 / 0.002² trials.
+    assert (winner.skill, winner.trials) == (7, approx(trials, abs=10_000))
+    assert winner.low < 0.35 < winner.high < winner.low + 0.0042
 
 
 def test_sampling_finds_the_setting_that_exact_odds_find():

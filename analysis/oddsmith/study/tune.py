@@ -7,10 +7,12 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from oddsmith.dice import Die
+from oddsmith.engine.evaluate import sampling_work
+from oddsmith.engine.play import SelfPlayed
 from oddsmith.engine.tally import Question
 from oddsmith.engine.workers.parallel import run_jobs
 from oddsmith.errors import BadInput
-from oddsmith.inputs.effort import Effort
+from oddsmith.inputs.effort import DEFAULT_TRIALS, Effort
 from oddsmith.inputs.grid import Cell, Grid, Values, described
 from oddsmith.inputs.house import house_text
 from oddsmith.inputs.numbers import number
@@ -33,6 +35,10 @@ _FIRST_LOOK = 4_000
 _GROWTH = 4
 _LOSER_ALPHA = 0.001
 _ROUNDING = 1e-12
+# A rule whose full trials take over so many seconds gets only those that its targets need.
+_SLOW = 0.5
+_MARGINS_IN_A_SLACK = 10
+_FEWEST_IN_FULL = 100_000
 _EXTREMES = {math.inf: "max", -math.inf: "min"}
 
 
@@ -166,6 +172,9 @@ def tune(
     if not all(setting.run.method.is_exact for setting in settings):
         # A slow rule's time is shared among the settings, as among the cells of a sweep.
         effort = replace(effort, cells=len(settings)).fitted_to(settings[0].cell.rule)
+        if judged and not extreme and not given:
+            nearest_yet = min(judged, key=lambda setting: setting.miss(targets).estimate)
+            effort = _as_needed(effort, nearest_yet, targets)
     ranked, tied = _race(judged or too_few, targets, question, effort)
     ranked += too_few if judged else []
     best = ranked[0]
@@ -241,14 +250,33 @@ def _target(outcome: str, typed: Any) -> float:
         raise BadInput(f"{error} For the most or the least, write max or min.") from None
 
 
-def _reaches(run: Run, outcome: str, target: float) -> bool:
+def _slack(run: Run, outcome: str, target: float) -> float:
     if outcome in run.flags:
         # 2.9% is not near 1%: close to never or always, the slack shrinks.
-        slack = min(TOLERANCE, max(min(target, 1 - target) / 10, TOLERANCE / 20))
-    else:
-        slack = TOLERANCE * (abs(target) or 1)
-    figure = run.figure(outcome)
-    return figure.low - slack - _ROUNDING <= target <= figure.high + slack + _ROUNDING
+        return min(TOLERANCE, max(min(target, 1 - target) / 10, TOLERANCE / 20))
+    return TOLERANCE * (abs(target) or 1)
+
+
+def _reaches(run: Run, outcome: str, target: float) -> bool:
+    figure, slack = run.figure(outcome), _slack(run, outcome, target) + _ROUNDING
+    return figure.low - slack <= target <= figure.high + slack
+
+
+def _as_needed(effort: Effort, nearest: _Setting, targets: list[float]) -> Effort:
+    """For a slow rule, only enough trials that each margin is a small part of its slack.
+
+    The number is set by the first look, on other dice than those that it is spent on.
+    """
+    rule, run = nearest.cell.rule, nearest.run
+    is_set = effort.trials_were_asked or effort.precision or isinstance(rule, SelfPlayed)
+    if is_set or not run.method.trials or sampling_work(rule, effort.trials) < _SLOW:
+        return effort
+    excess = max(
+        _MARGINS_IN_A_SLACK * figure.margin / _slack(run, outcome, target)
+        for (outcome, figure), target in zip(run.figures().items(), targets, strict=True)
+    )
+    needed = round(min(run.method.trials * excess**2, effort.trials), -4)
+    return replace(effort, trials=max(int(needed), _FEWEST_IN_FULL))
 
 
 def _first_look(
@@ -272,7 +300,7 @@ def _race(
         running = [setting for setting in running if misses[id(setting)].least <= to_beat]
         # Several that stay level are most likely equal, and more trials would not part them.
         is_crowded = len(running) > 2 and not (effort.trials_were_asked or effort.is_fitted)
-        most = effort.trials // _GROWTH if is_crowded else effort.trials
+        most = min(effort.trials, DEFAULT_TRIALS // _GROWTH) if is_crowded else effort.trials
         trials = min(trials * _GROWTH, most)
         unsure = [s for s in running if (s.run.method.trials or math.inf) < most]
         if len(running) == 1 or not unsure:
