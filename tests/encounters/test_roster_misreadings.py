@@ -176,6 +176,12 @@ def test_a_first_release_roster_may_have_an_average_creature_and_notes_of_treasu
     assert [creature.weapon.mean for _, creature in load_roster(path).rows] == [4.5, 4.5]
 
 
+def test_a_row_of_totals_does_not_cost_the_other_rows_their_morale(csv):
+    path = csv("name,hd,ac,damage,ml", "Orc,1,6,1d8,8", "Ogre,4,5,1d10,10", "Total,5,11,,18")
+    [(_, picked)] = load_roster(f"{path}:orc").rows
+    assert picked.morale == 8
+
+
 def test_a_sheet_of_treasure_is_no_second_roster(sheet, saved):
     sheet.parent.create_sheet("Loot").append(["Name", "Amount"])
     assert counts(saved()) == BAND

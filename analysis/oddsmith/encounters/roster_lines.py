@@ -25,8 +25,14 @@ def read_lines(source: Any, file: str) -> tuple[tuple[Line, ...], tuple[str, ...
     except BadInput:  # a sheet of treasure, with a Name and an Amount, is no second roster
         sheet = spreadsheets.read_spreadsheet(source, SURE_TITLES)
     notes: list[str] = []
+    # Sums would pass for figures that their columns cannot hold.
+    rows = {
+        number: row
+        for number, row in sheet.rows.items()
+        if not any(_TOTAL.fullmatch(cell.casefold()) for cell in list(row.values())[:2])
+    }
     try:
-        columns = columns_of(sheet, notes)
+        columns = columns_of(sheet._replace(rows=rows or sheet.rows), notes)
     except BadInput as error:
         raise BadInput(f"{printable(file)}: {error}") from None
     titles = {column: sheet.header[place] for column, place in columns.items()}

@@ -168,7 +168,9 @@ class Reading:
         if "hit_points" in line.cells:
             return Die(self._cell("hit_points"))
         if column not in line.cells and not any(map(str.isdigit, line.cells.get("profession", ""))):
-            raise line.placed(BadInput("needs a value, or hit dice or a level."), column)
+            raise line.placed(
+                BadInput("needs a value for hit points, hit dice or a level."), column
+            )
         dice = self._hit_dice()
         profession: Any = "monster" if "hit_dice" in line.cells else self._profession() or "monster"
         try:
