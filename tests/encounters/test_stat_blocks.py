@@ -201,6 +201,28 @@ def test_picking_leaves_the_other_rows_unread(beasts):
         oddsmith.simulate("skirmish", blue=f"{beasts}:ooze", trials=9)
 
 
+@pytest.mark.parametrize(
+    ("picking", "hint"),
+    [("2 bears", r"\(Bear, Black\)"), ("6 orcs, 1 ooze", r"\+ between the names")],
+)
+def test_a_slip_in_picking_gets_the_hint_that_fits(beasts, picking, hint):
+    with pytest.raises(BadInput, match=hint):
+        load_roster(f"{beasts}:{picking}")
+
+
+def test_a_whole_bestiary_with_an_unread_row_is_told_to_pick():
+    whole = pd.DataFrame([ORC] * 30 + [ORC | {"Damage": "special"}])
+    with pytest.raises(BadInput, match=r"row 32.* All 31 rows would fight\. Pick some"):
+        len(load_roster(whole))
+
+
+def test_a_set_level_says_which_written_figures_stay():
+    sides = {"blue": pd.DataFrame([ORC | {"THAC0": "19"}]), "blue.level": 9}
+    notes = oddsmith.simulate("skirmish", sides, trials=50, seed=1).answer().notes
+    [said] = [note for note in notes if "does not follow a level" in note]
+    assert '"THAC0"' in said
+
+
 def test_a_drive_letter_is_not_a_picking():
     with pytest.raises(BadInput, match=r"^C:\\no\\beasts.csv: cannot be read"):
         load_roster(r"C:\no\beasts.csv:6 orc")

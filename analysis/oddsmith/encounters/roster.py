@@ -71,12 +71,18 @@ class Roster:
     def _read(self, book: Book) -> list[tuple[Reading, Creature]]:
         """A row with a count of 0 is not in the fight, so it need not be readable."""
         readings = [Reading(line, book) for line in self.lines if not line.is_absent]
-        read = [(reading, reading.creature()) for reading in readings[: MAX_CREATURES + 1]]
+        example = f"{self.lines[0].file}:2 {self.lines[0].name}" if self.lines else ""
+        picking = f" Pick some, as in {quoted(example)}."
+        try:
+            read = [(reading, reading.creature()) for reading in readings[: MAX_CREATURES + 1]]
+        except BadInput as error:
+            if len(readings) <= _MOST_ROWS_SHOWN:
+                raise
+            raise type(error)(f"{error} All {len(readings):,} rows would fight.{picking}") from None
         most = sum(creature.count.high for _, creature in read) + len(readings) - len(read)
         if not 0 < most <= MAX_CREATURES:
             is_set = any(part.endswith("count") for part, _ in self.amendments)
-            example = f"{self.lines[0].file}:2 {self.lines[0].name}" if self.lines else ""
-            advice = f" Pick some, as in {quoted(example)}." if most and not is_set else ""
+            advice = picking if most and not is_set else ""
             raise (Impossible if is_set else BadInput)(
                 f"{printable(self.name)}: lists {'up to ' * (most > 0)}{most:,} creatures. "
                 f"A side needs from 1 to {MAX_CREATURES}.{advice}"

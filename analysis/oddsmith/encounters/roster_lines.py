@@ -89,11 +89,14 @@ def _words(name: str) -> list[str]:
     return sorted(filter(None, map(heading, re.split(r"[\s_,-]+", name))))
 
 
+def _forms(typed: str) -> list[str]:
+    name = typed.strip().casefold()
+    return [name, *(name.removesuffix(end) + stem for end, stem in _PLURALS if name.endswith(end))]
+
+
 def _matching(lines: Sequence[Line], typed: str) -> list[int]:
     """As it is typed; then in any order of words, as `black bear`; then as a plural."""
-    name = typed.strip().casefold()
-    forms = [name, *(name.removesuffix(end) + stem for end, stem in _PLURALS if name.endswith(end))]
-    for form in forms:
+    for form in _forms(typed):
         for key in (str.casefold, heading, _words):
             wanted = key(form)
             if found := [n for n, line in enumerate(lines) if wanted and key(line.name) == wanted]:
@@ -105,8 +108,10 @@ def lines_named(lines: Sequence[Line], typed: str) -> list[int]:
     if found := _matching(lines, typed):
         return found
     names = list(dict.fromkeys(printable(line.name) for line in lines))
-    alike = [name for name in names if {*_words(typed)} <= {*_words(name)}]
+    alike = [n for n in names if any({*_words(form)} <= {*_words(n)} for form in _forms(typed))]
     hint = "" if alike else suggestion(typed, names)
+    if not alike and re.search(r"\d|&| and ", typed):
+        hint = " Put each number first, and + between the names, as in 6 orc + ogre."
     where = printable(lines[0].file) if lines else "the roster"
     raise BadInput(f"{quoted(typed)} is not a name in {where}.{hint} ({listing(alike or names)})")
 

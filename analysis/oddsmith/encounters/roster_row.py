@@ -91,6 +91,12 @@ class Reading:
                 raise self.faults[needed]
         given |= self._extras()
         self._remark_on_poison(is_played=bool(given.get("poison")))
+        if line.is_set("level") or line.is_set("hit_dice"):
+            self.notes += [
+                f"the column {quoted(line.titles[column])} is final, so it does not follow a level"
+                for column in ("hit_points", "thac0", "attack_bonus")
+                if column in line.cells and not line.is_set(column)
+            ]
         try:
             creature = Creature.model_validate({k: v for k, v in given.items() if v is not None})
         except ValidationError as error:
