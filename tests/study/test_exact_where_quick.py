@@ -4,6 +4,10 @@ import pytest
 
 import oddsmith
 from oddsmith import Rule, d6
+from oddsmith.engine.exact.enumerator import Enumerator
+from oddsmith.engine.tally import Question
+from oddsmith.inputs.catalogue import find_rule
+from oddsmith.inputs.effort import Effort
 from oddsmith.study import method
 
 
@@ -84,3 +88,8 @@ def test_a_mixed_grid_is_the_same_with_any_workers():
 
 def test_explore_plays_a_million_trials_if_asked_for_just_that():
     assert oddsmith.explore("footing", trials=10**6).frame["trials"][0] == 10**6
+
+
+def test_a_fight_that_opens_with_too_many_states_is_given_up_before_its_first_turn(monkeypatch):
+    monkeypatch.setattr(Enumerator, "fated", lambda *_: pytest.fail("a turn was enumerated"))
+    assert method.exactly(find_rule("night_raid")(), Question(), Effort(1, exact=None)) is None

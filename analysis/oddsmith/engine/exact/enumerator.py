@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from oddsmith.dice.distribution import RAREST
+from oddsmith.engine.acts import InActs
 from oddsmith.engine.branches import Branches
 from oddsmith.engine.branching import Brancher
 from oddsmith.engine.distinct import merged, run_starts
@@ -23,6 +24,7 @@ _MOST_VALUES = 2**25
 _STEPS_A_SECOND = 2.4e8
 _STEPS_A_ROLL = 2_000
 _ROUNDS_AHEAD = 10
+_WAYS_A_TURN = 4  # at the least, in a fight whose first round has yet to show its cost
 
 
 class Budget:
@@ -50,6 +52,8 @@ class Budget:
         cost = sum(array.size for array in arrays_of(batch.state)) * len(self._rule.phases())
         if round > 1:
             cost = max(cost, int(spent * min(growth, 2)))
+        elif isinstance(self._rule, InActs):
+            cost *= _WAYS_A_TURN
         last = self._rule.last_round() or math.inf
         return cost * min(_ROUNDS_AHEAD, last - round + 1) > self.steps
 
@@ -78,11 +82,13 @@ class Enumerator(Brancher):
         self._label = self._where = ""
         self._round = self._act = 0
         self._new_until = self._widened_on = 0.0
-        self._extremes: set[tuple[int, int]] = set()
+        self._extremes: set[tuple[int, int, int]] = set()
+        self._unexamined: list[tuple[Moment, Any]] = []
 
     @property
     def is_exploring(self) -> bool:
         """Whether the states were still reaching new values late in play."""
+        self._note_extremes()
         return self._widened_on > 0.75 * self._round
 
     def will_repeat(self, last_round: int | None, down_to: float) -> bool:
@@ -95,7 +101,7 @@ class Enumerator(Brancher):
     def advance(self, batch: Batch, phase: Phase, step: Moment) -> Batch | None:
         assert batch.weights is not None
         if step.act != self._act:
-            self._act, self._seen, self._sizes, self._extremes = step.act, {}, {}, set()
+            self._act, self._seen, self._sizes = step.act, {}, {}
             if self.budget.looks_short(batch, 1):
                 raise self._too_large()
         if step.round <= 0:
@@ -168,21 +174,26 @@ class Enumerator(Brancher):
         assert batch.weights is not None
         self._new_until = max(self._new_until, step.round)
         if step.round > 0 and step.phase == 0:
-            self._note_extremes(batch)
+            # Few runs ask whether play is exploring, so a few small states can wait for that.
+            self._unexamined.append((step, batch.state))
+            if batch.n * len(self._unexamined) > _MANY_ROWS:
+                self._note_extremes()
         kept = self._without_dust(batch)
         if kept.n < batch.n and step.round <= 0:  # no later round brings these states back
             self._new_until = self._widened_on = math.inf
         return super().advance(kept, phase, step)
 
-    def _note_extremes(self, batch: Batch) -> None:
-        leaves: list[Any] = []
-        mapped(leaves.append, batch.state)
-        # For the few rows of most jobs, these are much quicker than min and max.
-        ends = [(a.item(a.argmin()), a.item(a.argmax())) if a.ndim else (int(a),) for a in leaves]
-        extremes = {(at, end) for at, both in enumerate(ends) for end in both}
-        if not extremes <= self._extremes:
-            self._extremes |= extremes
-            self._widened_on = max(self._widened_on, self._round)
+    def _note_extremes(self) -> None:
+        for step, state in self._unexamined:
+            leaves: list[Any] = []
+            mapped(leaves.append, state)
+            # For the few rows of most jobs, these are much quicker than min and max.
+            ends = [(a.item(a.argmin()), a.item(a.argmax())) for a in leaves]
+            extremes = {(step.act, at, end) for at, both in enumerate(ends) for end in both}
+            if not extremes <= self._extremes:
+                self._extremes |= extremes
+                self._widened_on = max(self._widened_on, step.round)
+        self._unexamined.clear()
 
     def _moves(self, batch: Batch, phase: Phase, step: Moment) -> _Moves:
         tagged = Batch((batch.state, np.arange(batch.n, dtype=np.int32)), batch.n, np.ones(batch.n))
