@@ -7,6 +7,7 @@ import oddsmith
 from oddsmith import BadInput, Rule, d6, d20
 from oddsmith.api import LeftOut
 from oddsmith.engine.tally import Question
+from oddsmith.inputs.catalogue import find_rule
 from oddsmith.inputs.effort import Effort
 from oddsmith.rules.fire import Fire
 from oddsmith.study.compare import changes
@@ -165,3 +166,12 @@ def test_the_command_compares_against_a_house_file():
     header, row = (line.split(",") for line in done.stdout.splitlines())
     assert header[:7] == ["protection", "outcome", "before", "after", "difference", "low", "high"]
     assert float(row[3]) == approx(fire(12, 8)["destroyed"])
+
+
+def test_versions_of_a_fight_share_the_work_unless_the_trials_are_asked_for():
+    def trials(name, versions, **options):
+        return Effort.of(options).fitted_to(*[find_rule(name)()] * versions, same_dice=True).trials
+
+    assert trials("duel", 2) == trials("boarding", 1) == 10**6
+    assert 10**5 < trials("boarding", 2) == trials("boarding", 2, seed=5) < 10**6
+    assert (trials("boarding", 500), trials("boarding", 500, trials=10**6)) == (10_000, 10**6)

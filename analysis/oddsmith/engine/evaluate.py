@@ -97,10 +97,12 @@ class _Opening(Sampler):
 class _Scout(Sampler):
     """Counts the rolls of a few trials, until it has seen that they are many."""
 
-    calls = rolls = 0
+    def __init__(self, most_calls: int) -> None:
+        super().__init__(generator(0))
+        self.calls, self.rolls, self._most_calls = 0, 0, most_calls
 
     def advance(self, batch: Batch, phase: Phase, step: Moment) -> Batch | None:
-        return super().advance(batch, phase, step) if self.calls < _MOST_SCOUTED_ROLLS else None
+        return super().advance(batch, phase, step) if self.calls < self._most_calls else None
 
     def deal(self, die: Rollable, label: str, where: Array | None) -> Array:
         self.calls, self.rolls = self.calls + 1, self.rolls + self.n
@@ -111,9 +113,9 @@ class _Scout(Sampler):
         return super().fated(fates, label)
 
 
-def sampling_work(rule: Rule, trials: int) -> float:
+def sampling_work(rule: Rule, trials: int, most_rolls: int = _MOST_SCOUTED_ROLLS) -> float:
     """Roughly the seconds that these trials take one by one. It is counted, and needs no seed."""
-    scout = _Scout(generator(0))
+    scout = _Scout(most_rolls)
     with blaming(type(rule)):
         play(rule, scout, Batch(None, _SCOUTS))
     return scout.rolls / _SCOUTS * trials * _SECONDS_A_ROLL

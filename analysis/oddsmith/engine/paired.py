@@ -13,7 +13,7 @@ import numpy as np
 
 from oddsmith.engine.acts import InActs
 from oddsmith.engine.designer_errors import blaming
-from oddsmith.engine.evaluate import block_size, how_played, job_spans, readied
+from oddsmith.engine.evaluate import block_size, how_played, job_spans, readied, sampling_work
 from oddsmith.engine.lending import Lender, NoLoan
 from oddsmith.engine.play import Evaluator, play
 from oddsmith.engine.sampling.sampler import KeyedSampler, numbered
@@ -34,6 +34,8 @@ from oddsmith.model.roll import Array
 from oddsmith.model.rule import Rule
 
 _VERSIONS_A_JOB = 3
+# Numbered dice cost about twice what fresh ones do.
+_DEARER, _MOST_SCOUTED_ROLLS = 2, 2_000
 _this_worker = threading.local()
 
 
@@ -82,6 +84,11 @@ def sample_pairs(
         pairing.after.include_names_of(pairing.before)
         pairing.before.notes, pairing.after.notes = how_played(before), how_played(after)
     return pairings
+
+
+def paired_work(rule: Rule) -> float:
+    """Roughly the seconds that one version takes for a trial. It is counted, not timed."""
+    return sampling_work(rule, _DEARER, _MOST_SCOUTED_ROLLS)
 
 
 def outcomes_by_trial(rule: Rule, sampler: Evaluator, first: int, n: int) -> dict[str, Any]:

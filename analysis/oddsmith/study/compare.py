@@ -43,8 +43,8 @@ class Change(NamedTuple):
         return [
             {
                 "outcome": outcome,
-                "before": self.before.figure(outcome).mean,
-                "after": self.after.figure(outcome).mean,
+                "before": self.before.mean(outcome),
+                "after": self.after.mean(outcome),
                 "difference": difference.mean,
                 "low": difference.low,
                 "high": difference.high,
@@ -130,7 +130,7 @@ def _exact_change(before: Run, after: Run) -> Change:
     before.tally.include_names_of(after.tally)
     after.tally.include_names_of(before.tally)
     for outcome in filter(after.tally.histograms.__contains__, before.tally.histograms):
-        old, new = before.figure(outcome).mean, after.figure(outcome).mean
+        old, new = before.mean(outcome), after.mean(outcome)
         gap = 0.0 if abs(new - old) <= _ROUNDING * abs(old) else new - old
         differences[outcome] = Figure(gap, gap, gap, 0.0)
     return Change(before, after, differences)

@@ -61,7 +61,8 @@ def judge(effort: Effort, case: GoalCase) -> Verdict:
     # Trials that the user has asked for are a limit; the default is not.
     most = effort.trials * (1 if effort.trials_were_asked else _MOST_TRIALS_OVER_DEFAULT)
     effort = replace(effort, trials=most).fitted_to(case.rule, same_dice=case.other is not None)
-    most, look = effort.trials, replace(effort, trials=min(_FIRST_LOOK, effort.trials))
+    most = effort.trials
+    look = replace(effort, trials=min(_FIRST_LOOK, most), is_fitted=True)
     while True:
         try:
             verdict = to_precision(look_at, lambda verdict: [verdict.figure], look)

@@ -79,6 +79,9 @@ class Run(NamedTuple):
     def figure(self, outcome: str, alpha: float = ALPHA) -> Figure:
         return figure(self.tally.histograms[outcome], exact=self.method.is_exact, alpha=alpha)
 
+    def mean(self, outcome: str) -> float:
+        return figure(self.tally.histograms[outcome], exact=True).mean
+
     def figures(self) -> dict[str, Figure]:
         return {outcome: self.figure(outcome) for outcome in self.tally.histograms}
 
