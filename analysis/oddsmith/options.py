@@ -37,6 +37,10 @@ class Option:
     spelt: str = ""
     reverse: str = ""
 
+    def flags(self, name: str) -> list[str]:
+        flag = self.spelt or f"--{name.replace('_', '-')}"
+        return [flag, f"--no-{flag[2:]}"] if self.reverse else [flag]
+
 
 class WithRules(TypedDict, total=False):
     rules: Annotated[

@@ -437,7 +437,7 @@ def test_a_hex_map_shows_no_damage_to_those_whom_holy_water_spares(tmp_path):
 
 def test_a_comparison_names_its_change_and_gives_each_unit_its_own_scale():
     frame = oddsmith.compare("artillery", change={"engine": "heavy_ballista"}, exact=True)
-    assert "engine=heavy_ballista" in chart_title(frame.answer)
+    assert "“engine” to heavy ballista" in chart_title(frame.answer)
     before, after = ([bar.get_width() for bar in bars] for bars in bars_of(frame))
     per_ton = frame.set_index("outcome").loc["damage_per_ton"]
     assert (before[-1], after[-1]) == pytest.approx((1, per_ton.after / per_ton.before))

@@ -189,7 +189,7 @@ def test_what_to_type_names_a_designers_file(tmp_path, file, typed):
     (tmp_path / file).write_text(source)
     oddsmith.sweep(tmp_path / file, pins="1,2").save_plot(tmp_path / "a.html")
     text = (tmp_path / "a.html").read_text("utf-8").replace("<wbr>", "")
-    assert f"To type: {typed} pins=1,2;" in text
+    assert f'with {file}: <code class="command">oddsmith run {typed} pins=1,2<' in text
 
 
 @pytest.mark.parametrize(

@@ -63,7 +63,9 @@ def files(folder):
 
 
 def test_the_standard_report_charts_every_rule_and_encounter(standard):
-    charted = re.findall(r"!\[.*?\n\n.*?To type: (\w+)", markdown(standard), re.S)
+    drawn = [part for part in markdown(standard).split("\n### ") if "\n![" in part]
+    headings = {part.partition("\n")[0] for part in drawn}
+    charted = [q.grid.base.rule.rule_name() for q in Study.of(None).questions if q.name in headings]
     assert set(charted) == set(built_in_rules())
 
 

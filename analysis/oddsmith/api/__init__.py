@@ -94,7 +94,8 @@ def sweep(
     """
     with asking(rule, situation, options) as (grid, question, effort):
         effort = replace(effort, is_hurried=True)
-        return _framed(running.run(grid, question, effort, options.get("distribution")))
+        found = running.run(grid, question, effort, options.get("distribution"))
+        return _framed(found.as_asked(grid, options))
 
 
 @situated_command
@@ -112,10 +113,10 @@ def compare(
         settings["rules"] = own = [*own_rules(options.get("rules")), *map(class_of, (rule, other))]
         before, after = (Setup.of(each, options.get("house"), own) for each in (rule, other))
         rival = Rival.of(before, after, labels_of(rule, other), situation or ())
-        situation = rival.first
-    with asking(rule, situation, settings) as (grid, question, effort):
+    with asking(rule, rival.first if rival else situation, settings) as (grid, question, effort):
         change, effort = options.get("change") or (), replace(effort, is_hurried=True)
-        return _framed(comparing.compare(grid, change, against, question, effort, rival))
+        found = comparing.compare(grid, change, against, question, effort, rival)
+        return _framed(found.as_asked(grid, {**options, "situation": situation or ()}))
 
 
 @situated_command
@@ -136,7 +137,9 @@ def tune(
     with asking(rule, situation, options) as (grid, question, effort):
         target = options.get("target")
         targets = pairs_of(target) if isinstance(target, Mapping | list | tuple) else []
-        return _framed(tuning.tune(grid, vary, targets, question.given, effort))
+        return _framed(
+            tuning.tune(grid, vary, targets, question.given, effort).as_asked(grid, options)
+        )
 
 
 @situated_command
@@ -145,8 +148,8 @@ def sensitivity(
 ) -> AnswerFrame:
     """What one step in each number does, the largest effect first."""
     with asking(rule, situation, options) as asked:
-        with_situation = bool(options.get("with_situation"))
-        return _framed(what_matters.sensitivity(*asked, with_situation=with_situation))
+        found = what_matters.sensitivity(*asked, with_situation=bool(options.get("with_situation")))
+        return _framed(found.as_asked(asked.grid, options))
 
 
 @situated_command
@@ -155,7 +158,7 @@ def readings(
 ) -> AnswerFrame:
     """What each other reading of the text does, the largest effect first."""
     with asking(rule, situation, options) as asked:
-        return _framed(what_matters.readings(*asked))
+        return _framed(what_matters.readings(*asked).as_asked(asked.grid, options))
 
 
 @command
@@ -180,7 +183,7 @@ def policy(
 ) -> PolicyFrame:
     """What best play does at each `decide`. See `.options` for whether it is a real choice."""
     with asking(rule, situation, options) as (grid, _, _):
-        return PolicyFrame.of(_framed(best_play.policy(grid)).answer)
+        return PolicyFrame.of(_framed(best_play.policy(grid).as_asked(grid, options)).answer)
 
 
 @command

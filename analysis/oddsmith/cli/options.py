@@ -40,7 +40,7 @@ def taking(*groups: type) -> Callable[[Callable[..., None]], Callable[..., None]
     flags = {
         f"{name}_{place}": (name, flag)
         for name, option in options.items()
-        for place, flag in enumerate(_spellings(name, option))
+        for place, flag in enumerate(option.flags(name))
     }
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
@@ -63,11 +63,6 @@ def taking(*groups: type) -> Callable[[Callable[..., None]], Callable[..., None]
     return decorate
 
 
-def _spellings(name: str, option: Option) -> list[str]:
-    flag = option.spelt or f"--{name.replace('_', '-')}"
-    return [flag, f"--no-{flag[2:]}"] if option.reverse else [flag]
-
-
 def _parameter(name: str, flag: str, option: Option) -> inspect.Parameter:
     """Values come as a list, or a second would replace the first in silence."""
     is_reverse = flag.startswith("--no-")
@@ -84,7 +79,7 @@ def _parameter(name: str, flag: str, option: Option) -> inspect.Parameter:
 
 
 def _value(name: str, option: Option, typed: list[Any]) -> Any:
-    flag = " or ".join(_spellings(name, option))
+    flag = " or ".join(option.flags(name))
     if "" in typed:
         raise BadInput(f"{flag}: the value is empty. Write one, or leave the option out.")
     if "=" in option.takes:

@@ -16,6 +16,7 @@ from oddsmith.errors import BadInput, Impossible, printable, quoted
 from oddsmith.inputs.setup import Name, Setup, value_in
 from oddsmith.inputs.setup import as_named as as_named
 from oddsmith.model.fields import spelling
+from oddsmith.model.labels import in_words
 from oddsmith.model.rule import Rule
 from oddsmith.model.rulebook import Section, Source
 from oddsmith.names import plain_name
@@ -147,6 +148,11 @@ def described(values: Mapping[str, Any], names: Iterable[str] | None = None) -> 
 def as_typed(value: Any) -> str:
     value = spelling(value.item() if isinstance(value, np.generic) else value)
     return printable(str(value).lower() if value is None or isinstance(value, bool) else value)
+
+
+def value_in_words(value: Any) -> str:
+    text = f"{value:.10g}" if isinstance(value, float) else as_typed(value)
+    return {"true": "yes", "false": "no"}.get(text) or in_words(text)
 
 
 def check_size(cells: int) -> None:

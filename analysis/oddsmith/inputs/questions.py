@@ -105,6 +105,13 @@ class Posed:
     def question(self) -> Question:
         return question_of(self.inquiry.options)
 
+    def options(self, effort: Effort) -> dict[str, Any]:
+        """Those of the command that it stands for, when it is answered with this effort."""
+        options = self.inquiry.options | {"situation": self.inquiry.situation}
+        options |= {"against": self.inquiry.against if self.rival else self.against}
+        options |= {"exact": effort.exact, "precision": effort.precision}
+        return options | {"trials": effort.trials if effort.trials_were_asked else None}
+
     def effort(self, effort: Effort) -> Effort:
         """The question's own choice of method holds, unless the command says how many trials."""
         own = Effort.of(self.inquiry.options | {"seed": effort.seed})

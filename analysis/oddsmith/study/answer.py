@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Literal, Self
 
+from oddsmith.inputs.command_line import command_line
+from oddsmith.inputs.grid import Grid
 from oddsmith.model.labels import Labels
 from oddsmith.model.rulebook import Book, Entry
 from oddsmith.study.method import Method
@@ -38,7 +40,8 @@ class Answer:
     left_out: tuple[str, ...] = ()
     used: tuple[Entry, ...] = ()  # the rulebook entries that were read
     measures: Mapping[str, str] = field(default_factory=dict)
-    change: str = ""  # what a comparison changed
+    change: str = ""  # what a comparison changed, in words that can begin a sentence
+    command: tuple[str, ...] = ()  # that gives this answer again
     headline: str | None = None
     rule: Rule | None = None  # where the answer is about one situation
     counted: float | None = None  # the fewest trials of a cell that met the `given`
@@ -56,6 +59,14 @@ class Answer:
         shown = " ".join(map(str, {self.outcome, self.given, *self.rows.get("outcome", ())}))
         absent = tuple(f"{name}: " for name in self.measures if name not in shown)
         object.__setattr__(self, "notes", tuple(n for n in self.notes if not n.startswith(absent)))
+
+    def as_asked(self, grid: Grid, options: Mapping[str, Any]) -> Self:
+        """With its `command`, which has the seed if anything was sampled."""
+        sampled = self.rows["seed"].dropna() if "seed" in self.rows else ()
+        seed = next(iter(sampled), None)
+        seed = seed if seed is None or self.seed is None else self.seed
+        name = "run" if self.kind == "distribution" else self.kind
+        return replace(self, command=command_line(name, grid, {**options, "seed": seed}))
 
     @property
     def is_of_names(self) -> bool:

@@ -4,16 +4,28 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 from oddsmith.engine.paired import Pairing, sample_pairs
 from oddsmith.engine.tally import Question
 from oddsmith.engine.workers.parallel import run_jobs
 from oddsmith.errors import BadInput, Impossible
+from oddsmith.inputs.command_line import without_folders
 from oddsmith.inputs.effort import Effort
-from oddsmith.inputs.grid import Grid, Values, as_named, as_typed, check_size, described, pairs_of
+from oddsmith.inputs.grid import (
+    Grid,
+    Values,
+    as_named,
+    as_typed,
+    check_size,
+    described,
+    pairs_of,
+    value_in_words,
+)
 from oddsmith.inputs.house import Houses, as_houses, changed_entries, label_of, with_houses
 from oddsmith.inputs.rivals import Rival
+from oddsmith.model.labels import in_words, labels_in
 from oddsmith.model.rule import Rule
 from oddsmith.study import notes
 from oddsmith.study.answer import Answer, entries_read, frame, provenance
@@ -215,6 +227,7 @@ def compare(
     differs = differs or rival is not None
     matters = differs or altered & reads or not all(n.in_book for n in changed.names.values())
     runs = [run for found in done for run in found.sides]
+    what = " and ".join(_what_changed(changed, against, rival))
     return Answer(
         "compare",
         grid.base.rule.rule_name(),
@@ -224,7 +237,7 @@ def compare(
         flags=frozenset(flag for found in done for flag in found.before.flags & found.after.flags),
         given=question.given,
         counted=fewest_counted(runs) if question.given else None,
-        change=(what := " and ".join(_what_changed(changed, against, rival))),
+        change=_in_words(changed, against, rival),
         findings=(f"After is with {what}.", *(_noise(done) if matters else [_UNUSED])),
         notes=(
             *on_rival,
@@ -271,6 +284,27 @@ def _what_changed(changed: Grid, against: Houses, rival: Rival | None) -> list[s
         for name, values in changed.axes.items()
     ]
     return [*([rival.labels[1]] if rival else []), *houses, *names]
+
+
+def _in_words(changed: Grid, against: Houses, rival: Rival | None) -> str:
+    """A name that is swept goes without its values, which a chart or a menu shows."""
+    labels = labels_in(changed.base.rule.measures)
+
+    def called(label: str) -> str:
+        return f"“{in_words(Path(without_folders(label).rpartition(':')[2]).stem)}”"
+
+    def changing(name: str, values: list[Any]) -> str:
+        label, value = labels.field(name), without_folders(value_in_words(values[0]))
+        return f"“{label.words}”" + f" to {label.amount(value)}" * (len(values) == 1)
+
+    parts = [f"changing to {called(rival.labels[1])}"] if rival else []
+    parts += [
+        "the house rule" + ("" if isinstance(house, Mapping) else f" {called(label_of(house))}")
+        for house in as_houses(against)
+    ]
+    names = [changing(*each) for each in changed.axes.items()]
+    parts += [f"changing {' and '.join(names)}"] * bool(names)
+    return ", together with ".join(parts) + "," * (len(parts) > 1)
 
 
 def _noise(done: list[Change]) -> Iterator[str]:

@@ -54,10 +54,12 @@ def effects(study: Study, touched: Iterable[Posed], effort: Effort) -> list[Effe
         try:
             setup = replace(posed.grid.base, book=study.book)
             grid = Grid.of(setup, posed.inquiry.situation, posed.grid.together)
-            answer = compare(grid, (), study.houses, posed.question, posed.effort(effort))
+            answer = compare(grid, (), study.houses, posed.question, own := posed.effort(effort))
         except BadInput:
             continue  # it asks about something that only the house rule has
-        if effect := _largest(posed, answer):
+        options: dict[str, Any] = {"against": study.houses, "outcome": posed.question.outcomes}
+        options |= {"given": posed.question.given, "trials": posed.options(own)["trials"]}
+        if effect := _largest(posed, answer.as_asked(grid, options)):
             found.append(effect)
     # Two questions may share a figure, such as that of a rule's default situation.
     distinct = {(e.answer.subject, e.row["before"], e.row["after"]): e for e in reversed(found)}

@@ -9,8 +9,12 @@ from oddsmith.study.what_matters import readings, sensitivity
 
 
 def answer_to(posed: Posed, effort: Effort) -> Answer:
-    inquiry, options = posed.inquiry, posed.inquiry.options
-    asked = posed.question, posed.effort(effort)
+    effort = posed.effort(effort)
+    return _answered(posed, effort).as_asked(posed.grid, posed.options(effort))
+
+
+def _answered(posed: Posed, effort: Effort) -> Answer:
+    inquiry, options, asked = posed.inquiry, posed.inquiry.options, (posed.question, effort)
     if inquiry.is_comparison:
         return compare(posed.grid, inquiry.change, posed.against, *asked, posed.rival)
     if inquiry.show == "readings":

@@ -101,7 +101,11 @@ class Odds:
     def answer(self, distribution: str | None = None) -> Answer:
         run = self._asked((distribution,) if distribution else ())
         runs = iter([(self._cell, run)])
-        return answer_of(self._grid, runs, self._question.given, distribution=distribution)
+        outcomes, given = self._question
+        found = answer_of(self._grid, runs, given, distribution=distribution)
+        options = {"outcome": () if distribution else outcomes, "distribution": distribution}
+        effort = {"exact": not self.trials, "trials": self.trials, "grouped": self._effort.grouped}
+        return found.as_asked(self._grid, {**options, "given": given, **effort})
 
     def _histogram(self, outcome: str) -> Histogram:
         run, name = self._only(outcome)

@@ -1,6 +1,5 @@
 """What a change does: before and after, the other readings, and the tornado."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
@@ -74,9 +73,7 @@ def _note(rows: Sequence[Row], marks_are: str) -> str:
 
 
 def change_title(answer: Answer, own: list[Row], measure: Measure, change: str = "") -> str:
-    # A house file goes by its name, since a reader does not have its folder.
-    named = re.sub(r"\S*?([\w-]+)\.toml\b", lambda file: f"“{spoken(file[1])}”", answer.change)
-    change = change or (f"changing to {named}" if named else "the change")
+    change = change or answer.change or "the change"
     most = max(own, key=_size)
     where = f" where it does most ({measure.setting(most, answer.swept)})" * bool(answer.swept)
     return sentence(

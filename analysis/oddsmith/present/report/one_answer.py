@@ -1,13 +1,13 @@
 """One answer as a page to send: a single file, which needs no Python and no network."""
 
 import math
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from oddsmith.errors import BadInput
+from oddsmith.inputs.command_line import without_folders
 from oddsmith.inputs.grid import Grid
 from oddsmith.model.labels import in_words
 from oddsmith.present.report.pages import page_of_one
@@ -19,7 +19,6 @@ from oddsmith.present.text.wording import labels_of, sentence, setting_in_words
 from oddsmith.study.answer import Answer
 
 MOST_CHARTS, MOST_CELLS, MOST_ROWS_OF_DATA = 200, 10_000, 20_000
-_FOLDER = re.compile(r"^.*[/\\](?=[^/\\]+\.[a-z]{2,4}(:|$))")  # which a reader does not have
 
 
 def check_fits(kind: str, sizes: Mapping[str, int]) -> None:
@@ -50,7 +49,7 @@ def page_of(answer: Answer) -> str:
         check_fits(answer.kind, sizes_of(answer))
     first: Any = answer.rows.head(1).to_dict("records")[0]
     fixed = [name for name in answer.names if name not in answer.swept]
-    first |= {name: _FOLDER.sub("", first[name]) for name in fixed if isinstance(first[name], str)}
+    first |= {n: without_folders(first[n]) for n in fixed if isinstance(first[n], str)}
     situation = sentence(setting_in_words(labels_of(answer), first, fixed))
     title = sentence(in_words(Path(answer.subject).stem))
     section = charted(tabled("answer", title, "", answer), answer, most=MOST_CHARTS)

@@ -1,9 +1,11 @@
 """A section of a page: a question worked out, drawn and put in words."""
 
+import shlex
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from oddsmith.errors import Impossible
+from oddsmith.inputs.command_line import files_in
 from oddsmith.inputs.effort import Effort
 from oddsmith.inputs.grid import Grid
 from oddsmith.inputs.questions import Posed
@@ -60,6 +62,7 @@ class Section:
     remarks: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     details: tuple[str, ...] = ()
+    command: tuple[str, ...] = ()
     situation: tuple[str, ...] = ()  # what does not vary
     sampling: str = ""  # the trials, if there were any
     csv: str | None = None
@@ -68,6 +71,12 @@ class Section:
     verdict: str = ""
     book_verdict: str = ""
     caveats: tuple[Caveat, ...] = ()
+
+    @property
+    def to_type(self) -> tuple[str, str]:
+        """What leads up to the command, and the command."""
+        files = " and ".join(files_in(self.command))
+        return "To type" + f", in a folder with {files}" * bool(files), shlex.join(self.command)
 
     @property
     def chart(self) -> bytes | None:
@@ -101,16 +110,19 @@ def tabled(slug: str, heading: str, description: str, answer: Answer) -> Section
         f"{sentence(labels.outcome(name).words)}: {answer.measures[name]}"
         for name in filter(answer.measures.get, outcomes)
     ]
-    is_of_a_rule = rows and answer.kind != "dice" and not answer.goal_labels
-    typed = [f"To type: {scope.to_type(answer)}."] if is_of_a_rule else []
+    findings = sheet_of(for_readers(answer)).findings
+    if answer.change:
+        after = f"After is the result of {answer.change.rstrip(',')}."
+        findings = tuple(after if f.startswith("After is with") else f for f in findings)
     return Section(
         slug,
         heading,
         description,
         blocks=blocks_of(answer),
-        remarks=(*sheet_of(for_readers(answer)).findings, *left_out),
+        remarks=(*findings, *left_out),
         notes=(*answer.notes, *method),
-        details=(*meanings, *assumptions(answer), *typed),
+        details=(*meanings, *assumptions(answer)),
+        command=answer.command,
         sampling=method[0] if any(row["method"] != "exact" for row in rows) else "",
         csv=as_csv(answer.rows),
         reads=frozenset(entry.name for entry in answer.used),

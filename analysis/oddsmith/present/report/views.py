@@ -140,9 +140,7 @@ def _part(answer: Answer, places: tuple[int, ...], rows: Any, names: list[str]) 
         every = answer.rows[answer.rows["outcome"].isin(rows["outcome"])]
         figures = every.filter(["mean", "before", "after"]).to_numpy(float)
         reach = (figures.min(), figures.max())
-    # A change that is itself swept is named by the setting.
-    change = "" if re.search(r",|\.\.", answer.change) else answer.change
-    return _Part(places, replace(answer, rows=rows, swept=swept, change=change), setting, reach)
+    return _Part(places, replace(answer, rows=rows, swept=swept), setting, reach)
 
 
 def _view(outcome: str | None, part: _Part) -> View:

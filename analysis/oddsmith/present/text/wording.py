@@ -4,11 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from oddsmith.inputs.grid import as_typed
-from oddsmith.model.labels import Label, Labels, Measures, in_words, labels_in
+from oddsmith.inputs.grid import value_in_words as value_in_words
+from oddsmith.model.labels import Label, Labels, Measures, labels_in
 from oddsmith.study.answer import Answer
-
-_YES_OR_NO = {"true": "yes", "false": "no"}
 
 
 def labels_of(answer: Answer) -> Labels:
@@ -67,11 +65,6 @@ def when(labels: Labels, given: str | None) -> str:
     return f", counting only the times when {labels.condition(given)}" if given else ""
 
 
-def value_in_words(value: Any) -> str:
-    text = f"{value:.10g}" if isinstance(value, float) else as_typed(value)
-    return _YES_OR_NO.get(text) or in_words(text)
-
-
 def setting_in_words(labels: Labels, values: Mapping[str, Any], names: Iterable[str]) -> str:
     """A cell of a grid, as in "drop 40 feet, fire fought: no"."""
     said = ((labels.field(name), value_in_words(values[name])) for name in names)
@@ -79,7 +72,7 @@ def setting_in_words(labels: Labels, values: Mapping[str, Any], names: Iterable[
 
 
 def named_value(label: Label, said: str, *, colon: bool = False) -> str:
-    return f"{label.words}{':' * (colon or said in _YES_OR_NO.values())} {label.amount(said)}"
+    return f"{label.words}{':' * (colon or said in ('yes', 'no'))} {label.amount(said)}"
 
 
 def sides_of(values: Mapping[str, Sequence[Any]]) -> tuple[str, str]:
