@@ -1,5 +1,6 @@
 """`--plot FILE.html`. A check passes on a d20 at or under dexterity less the surface's penalty."""
 
+import re
 import subprocess
 import sys
 from typing import Literal
@@ -214,3 +215,22 @@ def test_python_keeps_to_the_same_limit_and_replaces_a_page_only_when_asked(tmp_
     with pytest.raises(BadInput, match="exists"):
         oddsmith.exact("attack").save_plot(file)
     assert file.read_text() == "mine"
+
+
+def test_a_page_says_what_its_rule_is_and_what_the_change_was_from(tmp_path):
+    oddsmith.compare("fire", fought=True, change={"hit": "2d6"}).save_plot(tmp_path / "a.html")
+    text = (tmp_path / "a.html").read_text("utf-8")
+    assert "<p>A fire attack on a structure, and the blaze that follows.</p>" in text
+    [left] = re.findall("Left at their defaults, before the change: (.*)", text)
+    assert ("2d4" in left, "fought" in left) == (True, False)
+
+
+def test_a_page_of_readings_explains_them_and_has_no_menu_for_what_never_happened(tmp_path):
+    oddsmith.readings("duel").save_plot(tmp_path / "a.html")
+    text = (tmp_path / "a.html").read_text("utf-8").replace("<wbr>", "")
+    menu = re.findall(r"<option.*?>(.*?)<", text)
+    assert ("red wins" in menu, "red is poisoned" in menu) == (True, False)
+    assert ("Reading “critical hits” as “double”" in text, "<p>attack.criticals: " in text) == (
+        True,
+        True,
+    )

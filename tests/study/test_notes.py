@@ -83,8 +83,9 @@ def test_a_swept_side_is_described_once_with_the_span_of_its_figures():
 
 def test_the_sides_of_a_comparison_are_described_apart():
     found = oddsmith.compare("skirmish", change={"blue.cutthroat.count": 1}, trials=9)
-    counts = [note.split("; ")[1][:3] for note in found.answer.notes if note.startswith("blue")]
-    assert counts == ["3 C", "1 C"]
+    sides = [note for note in found.answer.notes if "Cutthroat" in note]
+    assert [note.split("; ")[1][:3] for note in sides] == ["3 C", "1 C"]
+    assert [note.partition(" (")[0] for note in sides] == ["blue", "After the change, blue"]
 
 
 @pytest.mark.parametrize(("watch", "name"), [(None, "Sergeant"), ("chief", "Chief")])

@@ -13,7 +13,7 @@ import numpy as np
 from oddsmith.dice import Die, dice_note
 from oddsmith.engine.preflight import preflight
 from oddsmith.errors import BadInput, Impossible, printable, quoted
-from oddsmith.inputs.setup import Name, Setup, value_in
+from oddsmith.inputs.setup import Name, Setup, leaves_of, value_in
 from oddsmith.inputs.setup import as_named as as_named
 from oddsmith.model.fields import spelling
 from oddsmith.model.labels import in_words
@@ -112,6 +112,17 @@ class Grid:
         if self.swept:
             raise BadInput(f"{as_named(self.swept[0])}: give one value here. {advice}")
         return self.cells([])[0]
+
+    def defaults(self) -> dict[str, Any]:
+        """Each field that was left at its default, unless that is nothing."""
+        rule = self.base.rule
+        unset = rule.when_unset(self.base.book) if hasattr(rule, "when_unset") else {}
+        return {
+            name: spelling(value)
+            for path, default, _ in leaves_of(rule)
+            if (name := ".".join(path)) not in self.axes
+            and as_typed(value := unset.get(name, default)) not in ("none", "0")
+        }
 
     def unread(self, reads: Collection[str]) -> list[str]:
         """A note for each rulebook entry that was named, but that the rule never looked at."""

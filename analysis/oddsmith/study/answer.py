@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from oddsmith.inputs.command_line import command_line
 from oddsmith.inputs.grid import Grid
-from oddsmith.model.labels import Labels
+from oddsmith.model.labels import Labels, without_labels
 from oddsmith.model.rulebook import Book, Entry
 from oddsmith.study.method import Method
 from oddsmith.version import __version__
@@ -42,6 +43,8 @@ class Answer:
     measures: Mapping[str, str] = field(default_factory=dict)
     change: str = ""  # what a comparison changed, in words that can begin a sentence
     command: tuple[str, ...] = ()  # that gives this answer again
+    about: str = ""  # the first paragraph of the rule's text
+    defaults: Mapping[str, Any] = field(default_factory=dict)  # the rest of the situation
     headline: str | None = None
     rule: Rule | None = None  # where the answer is about one situation
     counted: float | None = None  # the fewest trials of a cell that met the `given`
@@ -61,12 +64,17 @@ class Answer:
         object.__setattr__(self, "notes", tuple(n for n in self.notes if not n.startswith(absent)))
 
     def as_asked(self, grid: Grid, options: Mapping[str, Any]) -> Self:
-        """With its `command`, which has the seed if anything was sampled."""
+        """With what a page tells of the question. The command has a seed if it needs one."""
         sampled = self.rows["seed"].dropna() if "seed" in self.rows else ()
         seed = next(iter(sampled), None)
         seed = seed if seed is None or self.seed is None else self.seed
         name = "run" if self.kind == "distribution" else self.kind
-        return replace(self, command=command_line(name, grid, {**options, "seed": seed}))
+        return replace(
+            self,
+            command=command_line(name, grid, {**options, "seed": seed}),
+            about=without_labels(inspect.cleandoc(grid.base.rule.__doc__ or "")).split("\n\n")[0],
+            defaults={} if grid.base.situation else grid.defaults(),
+        )
 
     @property
     def is_of_names(self) -> bool:

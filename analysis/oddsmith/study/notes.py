@@ -14,6 +14,7 @@ from oddsmith.study.method import FEWEST_TRIALS, Run
 _MOST_FURTHER_REMARKS = 12
 # Every fight to the end leaves a chance below this unplayed, which no figure can show.
 _TRIFLING = 1e-12
+_RARE = 1e-5  # a smaller chance is no clearer as a percentage
 # A remark that describes a side, as in "red (party.csv): 2 Guard (...)", and a figure in one.
 _SIDE = re.compile(r"[\w.]+ \(.*?\): ")
 _FIGURE = re.compile(r"(-?\b\d+(?:[d+-]\d+)*\b)")
@@ -27,6 +28,8 @@ def on_input(
         [(n, r) for n, rule in enumerate(rules) for r in rule.remarks()] for rules in situations
     ]
     merged = _across_cells(remark for remarks in said for remark in remarks)
+    unchanged = {text for (version, _), text in merged.items() if not version}
+    merged = {key: "After the change, " * (t not in unchanged) + t for key, t in merged.items()}
     first, *others = ([merged.get(each, each[1]) for each in remarks] for remarks in said)
     further = list(dict.fromkeys(r for remarks in others for r in remarks if r not in first))
     if (more := len(further) - _MOST_FURTHER_REMARKS) > 1:
@@ -117,12 +120,15 @@ def _percent(share: float) -> float:
 
 def _counts(runs: Sequence[Run]) -> Iterator[str]:
     if chances := [run.tally.weight for run in runs if run.method.is_exact]:
-        yield f"The condition held {_span(chances, '.3g')} of the time."
+        ends = (
+            f"{_percent(c):g}%" if c > _RARE else f"{c:.3g}" for c in (min(chances), max(chances))
+        )
+        yield f"The condition held {' to '.join(dict.fromkeys(ends))} of the time."
     if counts := [run.tally.weight for run in runs if not run.method.is_exact]:
         few = f" {'That is' if len(set(counts)) == 1 else 'The fewest are'} too few to rely on."
-        trials = f"{_span(counts, ',.0f')} trial{'s' * (max(counts) > 1)}"
+        trials = f"{_span(counts)} trial{'s' * (max(counts) > 1)}"
         yield f"The condition held in {trials}.{few * (min(counts) < FEWEST_TRIALS)}"
 
 
-def _span(numbers: Sequence[float], style: str) -> str:
-    return " to ".join(dict.fromkeys(format(end, style) for end in (min(numbers), max(numbers))))
+def _span(numbers: Sequence[float]) -> str:
+    return " to ".join(dict.fromkeys(f"{end:,.0f}" for end in (min(numbers), max(numbers))))

@@ -22,6 +22,7 @@ MOST_NUMBERS = 12
 _SIDES = ("before", "after")
 # An event not seen in n trials has a chance below this over n, at 95%.
 _UNSEEN = 3.7
+_TWO_LINES = 24  # the letters of a name that a page fits, with its value
 
 
 def is_clear(row: Row) -> bool:
@@ -32,13 +33,15 @@ def _size(row: Row) -> tuple[bool, float]:
     return is_clear(row), abs(row["difference"])
 
 
-def side_of(answer: Answer, row: Row, measure: Measure, side: str) -> str:
+def side_of(answer: Answer, row: Row, measure: Measure, side: str, apart: float = 0) -> str:
+    """With digits enough to show the row's difference, or else a gap of `apart`."""
     value = row["before"] + row["difference"] * (side == "after")
+    apart = (apart or abs(row["difference"])) / 3  # or a rise of 1.8 could read as 49 to 50
     if row["method"] == "exact":
-        return measure.number(value, apart=abs(row["difference"]))
+        return measure.number(value, apart=apart)
     if measure.is_flag and round(value, 12) in (0, 1):
         return measure.number(value, min(1, _UNSEEN / (answer.counted or row["trials"])))
-    return measure.number(value, (row["high"] - row["low"]) / 2, apart=abs(row["difference"]))
+    return measure.number(value, (row["high"] - row["low"]) / 2, apart=apart)
 
 
 def _effect(answer: Answer, row: Row, measure: Measure) -> str:
@@ -140,19 +143,23 @@ def compare_chart(
 def readings_chart(answer: Answer, rows: list[Row], measure: Measure) -> Chart:
     rows = [row for row in rows if row["outcome"] == measure.name]
     most = max(rows, key=_size)
+    called = {row["reading"]: measure.labels.field(row["reading"]).words for row in rows}
     title = (
-        f"Reading {most['reading']} as “{spoken(most['choice'])}” {_effect(answer, most, measure)}"
+        f"Reading “{called[most['reading']]}” as “{spoken(most['choice'])}” "
+        f"{_effect(answer, most, measure)}"
         if is_clear(most)
         else f"How the text is read {_no_effect(rows)} to {measure.phrase}"
     )
     now = {**most, "after": most["before"], "difference": 0.0, "low": 0.0, "high": 0.0}
+    # With fewer digits than its neighbours, a bar could seem to fall where it rises.
+    least = min((abs(row["difference"]) for row in rows if row["difference"]), default=0)
 
     def draw(ax: Axes) -> None:
-        texts = [side_of(answer, most, measure, "before")]
-        texts += [side_of(answer, row, measure, "after") for row in rows]
+        texts = [side_of(answer, most, measure, "before", least)]
+        texts += [side_of(answer, row, measure, "after", least) for row in rows]
         marks.bars(ax, _after([now, *rows]), texts, [style.PALE] + [style.BLUE] * len(rows))
         ax.axvline(most["before"], color=style.MUTED, linewidth=1, linestyle="--")
-        names = [f"{row['reading']}: {spoken(row['choice'])}" for row in rows]
+        names = [f"{called[row['reading']]}: {spoken(row['choice'])}" for row in rows]
         style.name_rows(ax, ["as read now", *names])
         marks.finish_bars(ax, measure.axis, percent=measure.is_flag)
 
@@ -208,7 +215,9 @@ def tornado_chart(answer: Answer, rows: list[Row], measure: Measure) -> Chart:
         "Changes are in percentage points." * measure.is_flag,
         f"Left out, as doing less or nothing: {rest} number{'s' * (rest > 1)}." * bool(rest),
     ]
-    height = marks.height_for(len(names), 0.36) + 0.35
+    height = (
+        marks.height_for(len(names), 0.52 if max(map(len, names)) > _TWO_LINES else 0.36) + 0.35
+    )
     return Chart(title, draw, height, " ".join(filter(None, notes)))
 
 

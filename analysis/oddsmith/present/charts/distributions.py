@@ -8,17 +8,17 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from oddsmith.present.charts import heat, marks, style
+from oddsmith.present.charts import heat, marks, series, style
 from oddsmith.present.charts.marks import Figures
 from oddsmith.present.charts.style import Chart
-from oddsmith.present.charts.words import Measure, sentence, setting, spoken, wrapped
+from oddsmith.present.charts.words import Measure, sentence, setting, spoken
 from oddsmith.present.text.wording import labels_of
 from oddsmith.study.answer import Answer
 from oddsmith.study.statistics import FEWEST_FOR_A_MEAN
 
 MOST_BARS = 120
 _FAR_TAIL = 1e-4
-_FEW_VALUES = 40
+_FEW_VALUES = 25
 _MOST_BOUNDED = 12
 _CHANCE, _NUMBER = Measure("", True), Measure("", False)
 
@@ -105,7 +105,7 @@ def distribution_chart(answer: Answer) -> Chart:
     else:
         measure = Measure("result", len(answer.flags) == len(spreads))
     if len(spreads) > 1:
-        return _several(spreads, measure)
+        return _several(answer, spreads, measure)
     return _single(spreads[0], measure, spreads[0].name if answer.kind == "dice" else "")
 
 
@@ -163,7 +163,7 @@ def _single(spread: _Spread, measure: Measure, dice: str) -> Chart:
     return Chart(title, draw, style.HEIGHT + 0.6 * (not measure.is_flag), note)
 
 
-def _several(spreads: list[_Spread], measure: Measure) -> Chart:
+def _several(answer: Answer, spreads: list[_Spread], measure: Measure) -> Chart:
     ranked = sorted(spreads, key=lambda spread: spread.mean)
     low, high = (
         f"{measure.amount(s.said_mean(measure.is_flag))} ({s.name})"
@@ -176,7 +176,12 @@ def _several(spreads: list[_Spread], measure: Measure) -> Chart:
         )
     if len(spreads) > len(style.SERIES):
         return _at_least_map(title, spreads, measure)
-    bins = _Bins.of(spreads)
+    bins, heading, entries = _Bins.of(spreads), "", [spread.name for spread in spreads]
+    if len(answer.swept) == 1 and answer.kind != "dice":
+        heading, entries = (
+            measure.field(answer.swept[0]),
+            list(answer.rows[answer.swept[0]].unique()),
+        )
 
     def draw(ax: Axes) -> None:
         top, bottom = style.panels(ax, 2, 1, head=0.15)
@@ -190,14 +195,11 @@ def _several(spreads: list[_Spread], measure: Measure) -> Chart:
         _value_axis(bottom, bins, measure)
         top.sharex(bottom)
         top.tick_params(labelbottom=False)
-        names = [
-            wrapped(spread.name, style.inches(ax)[0] / 4, style.SMALL, 2) for spread in spreads
-        ]
-        where: Any = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
-        ax.legend(curves, names, frameon=False, fontsize=style.SMALL, handlelength=3, **where)
+        series.draw_key(ax, curves, entries, heading)
 
-    sampled = any(spread.trials for spread in spreads)
-    return Chart(title, draw, 5.2, bins.note + "Bands are 95% intervals." * sampled)
+    note = bins.note + "Bands are 95% intervals." * any(spread.trials for spread in spreads)
+    key = series.key_height(len(spreads))
+    return Chart(title, draw, 4.8 + key, note, key)
 
 
 def _at_least_map(title: str, spreads: list[_Spread], measure: Measure) -> Chart:

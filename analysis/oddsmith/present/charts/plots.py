@@ -160,7 +160,7 @@ def _fill(figure: Figure, chart: Chart, caption: str, size: Size) -> Axes:
     caption += f" {fonts.NO_FONT}" * lacks_a_font
     width = size[0]
     line = width * (1 - 2 * _MARGIN)
-    footer = wrapped(f"{caption} {chart.note}", line, _CAPTION)
+    footer = wrapped(f"{caption} {chart.note}".strip(), line, _CAPTION)
     # A chart's height allows for a line of title and a line of caption.
     more = 0.2 * _title(chart, line)[0].count("\n") + 0.13 * footer.count("\n")
     height = size[1] or chart.height + more

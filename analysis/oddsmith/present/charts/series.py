@@ -32,7 +32,7 @@ def series_chart(
         along, by = by, along  # many lines through a few points say less than bars
     series = grouped(rows, itemgetter(by))
     has_lines = marks.is_a_scale(values[along]) and len(series) <= MOST_LINES
-    key = _KEY_LINE * (1.3 + (len(series) + 1) // 2)
+    key = key_height(len(series))
 
     def draw_lines(ax: Axes) -> None:
         drawn, xs = [], sorted(values[along])
@@ -42,7 +42,7 @@ def series_chart(
             gap = dict.fromkeys(("mean", "low", "high"), np.nan)
             drawn.append(marks.line(ax, xs, Figures.of([found.get(x, gap) for x in xs]), **look))
         marks.finish_lines(ax, xs, measure.field(along), measure.axis, percent=measure.is_flag)
-        _key(ax, drawn, list(series), measure.field(by))
+        draw_key(ax, drawn, list(series), measure.field(by))
 
     def draw_bars(ax: Axes) -> None:
         each = 0.8 / len(series)
@@ -62,7 +62,7 @@ def series_chart(
         style.name_rows(ax, [spoken(value) for value in values[along]], 0.35)
         style.label(ax, "y", measure.field(along))
         marks.finish_bars(ax, measure.axis, percent=measure.is_flag)
-        _key(ax, drawn, list(series), measure.field(by))
+        draw_key(ax, drawn, list(series), measure.field(by))
 
     if has_lines:
         note = marks.interval_note(rows, "Bands")
@@ -77,7 +77,11 @@ def _suits_bars(series: int, bars: int) -> bool:
     return series <= len(_FILLS) and bars <= _MOST_BARS
 
 
-def _key(ax: Axes, drawn: Sequence[Any], values: Sequence[Any], heading: str) -> None:
+def key_height(entries: int) -> float:
+    return _KEY_LINE * (1.3 + (entries + 1) // 2)
+
+
+def draw_key(ax: Axes, drawn: Sequence[Any], values: Sequence[Any], heading: str) -> None:
     width = style.inches_across(ax)
     ax.legend(
         drawn,

@@ -64,7 +64,11 @@ def _tune_title(answer: Answer, nearest: str, by_target: dict[Measure, list[Row]
             )
         target = measure.number(best["target"])
         found.append(f"{measure.phrase} is {measure.amount(measure.mean(best))} (target {target})")
-    lead = "The nearest setting is" if answer.passed else "No setting reaches the target. At best,"
+    lead = (
+        "The nearest setting is"
+        if answer.passed
+        else "No setting reaches the target. The nearest is"
+    )
     return f"{lead} {nearest}: {joined(found)}"
 
 

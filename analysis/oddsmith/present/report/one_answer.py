@@ -11,6 +11,7 @@ from oddsmith.inputs.command_line import without_folders
 from oddsmith.inputs.grid import Grid
 from oddsmith.model.labels import in_words
 from oddsmith.present.report.pages import page_of_one
+from oddsmith.present.report.scope import each_of
 from oddsmith.present.report.sections import Section, charted, tabled
 from oddsmith.present.report.views import charts_for, on_menus, sizes_of
 from oddsmith.present.text.formats import as_csv
@@ -58,7 +59,12 @@ def page_of(answer: Answer) -> str:
         section = replace(section, csv=None, remarks=(*section.remarks, remark))
     # With menus, the sentence that follows them is the answer.
     section = replace(section, answer=section.answer * (not section.controls))
-    return page_of_one(section, f"{situation}." * bool(situation))
+    tuned = answer.swept if answer.kind == "tune" else ()
+    if rest := "; ".join(each_of(labels_of(answer), answer.defaults, but=tuned)):
+        said = f"Left at their defaults{', before the change' * bool(answer.change)}: {rest}."
+        section = replace(section, notes=(said, *section.notes))
+    about = answer.about.replace("`", "")
+    return page_of_one(section, f"{about}\n\n" + f"{situation}." * bool(situation))
 
 
 def page_of_sheet(sheet: Sheet, rows: Any) -> str:

@@ -1,12 +1,11 @@
 """Whom a figure is about: a question's situation, in words."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from oddsmith.inputs.command_line import step_of
-from oddsmith.inputs.grid import Grid, as_typed
-from oddsmith.inputs.setup import leaves_of
-from oddsmith.model.labels import Label, labels_in
+from oddsmith.inputs.grid import Grid
+from oddsmith.model.labels import Label, Labels, labels_in
 from oddsmith.present.text.wording import value_in_words
 
 _MOST_LISTED = 8
@@ -23,16 +22,11 @@ def as_set(grid: Grid, *, swept: bool = True) -> list[str]:
 
 
 def as_left(grid: Grid, but: Sequence[str] = ()) -> list[str]:
-    """Each field that was left at its default, unless that is nothing."""
-    rule, named = grid.base.rule, [*grid.axes, *but]
-    labels = labels_in(rule.measures)
-    unset = rule.when_unset(grid.base.book) if hasattr(rule, "when_unset") else {}
-    return [
-        _said(labels.field(name), [value])
-        for path, default, _ in leaves_of(rule)
-        if (name := ".".join(path)) not in named
-        and as_typed(value := unset.get(name, default)) not in ("none", "0")
-    ]
+    return each_of(labels_in(grid.base.rule.measures), grid.defaults(), but)
+
+
+def each_of(labels: Labels, values: Mapping[str, Any], but: Sequence[str] = ()) -> list[str]:
+    return [_said(labels.field(name), [value]) for name, value in values.items() if name not in but]
 
 
 def _said(label: Label, values: Sequence[Any]) -> str:

@@ -14,6 +14,7 @@ from oddsmith.model.rulebook import Source
 from oddsmith.present.report import scope
 from oddsmith.present.report.views import MOST_ROWS_BY_A_CHART, Control, View, blocks_of, views_of
 from oddsmith.present.text.formats import as_csv
+from oddsmith.present.text.odds_tables import without_unseen
 from oddsmith.present.text.sheet import Block
 from oddsmith.present.text.tables import assumptions, method_note, sheet_of
 from oddsmith.present.text.wording import for_readers, labels_of, sentence
@@ -104,29 +105,38 @@ def tabled(slug: str, heading: str, description: str, answer: Answer) -> Section
     if more := len(answer.left_out[_MOST_LEFT_OUT:]):
         left_out.append(f"Left out {more:,} more.")
     rows: list[Any] = answer.rows.to_dict("records")
-    method, labels = method_note(answer, rows), labels_of(answer)
-    outcomes = dict.fromkeys(row.get("outcome", answer.outcome) for row in rows)
-    meanings = [
-        f"{sentence(labels.outcome(name).words)}: {answer.measures[name]}"
-        for name in filter(answer.measures.get, outcomes)
-    ]
-    findings = sheet_of(for_readers(answer)).findings
+    method, findings = method_note(answer, rows), list(sheet_of(for_readers(answer)).findings)
     if answer.change:
         after = f"After is the result of {answer.change.rstrip(',')}."
-        findings = tuple(after if f.startswith("After is with") else f for f in findings)
+        findings = [after if each.startswith("After is with") else each for each in findings]
+    unseen = [each for each in findings if each.startswith("Never happened")]
     return Section(
         slug,
         heading,
         description,
         blocks=blocks_of(answer),
-        remarks=(*findings, *left_out),
-        notes=(*answer.notes, *method),
-        details=(*meanings, *assumptions(answer)),
+        remarks=(*findings[len(unseen) :], *left_out),
+        notes=(*unseen, *answer.notes, *method),
+        details=(*_meanings(answer, rows), *assumptions(answer)),
         command=answer.command,
         sampling=method[0] if any(row["method"] != "exact" for row in rows) else "",
         csv=as_csv(answer.rows),
         reads=frozenset(entry.name for entry in answer.used),
     )
+
+
+def _meanings(answer: Answer, rows: list[Any]) -> list[str]:
+    """Of the outcomes that happened, and of the entries that were stepped or read another way."""
+    if answer.kind in ("run", "compare", "sensitivity", "readings"):
+        rows = without_unseen(answer, rows)[0]
+    outcomes = dict.fromkeys(row.get("outcome", answer.outcome) for row in rows)
+    varied = {row.get("reading" if answer.kind == "readings" else "name") for row in rows}
+    meanings = {
+        sentence(labels_of(answer).outcome(name).words): answer.measures[name]
+        for name in filter(answer.measures.get, outcomes)
+    }
+    meanings |= {entry.name: entry.meaning for entry in answer.used if entry.name in varied}
+    return [f"{name}: {meaning.replace('`', '')}" for name, meaning in meanings.items() if meaning]
 
 
 def charted(

@@ -115,7 +115,7 @@ def _outcomes(answer: Answer) -> list[str]:
     if not is_swept and answer.kind not in ("sensitivity", "readings"):
         return []
     rows: list[Any] = answer.rows.to_dict("records")
-    rows = without_unseen(answer, rows)[0] if is_swept else rows
+    rows = without_unseen(answer, rows)[0]
     names = [most_telling(answer, rows), *(row["outcome"] for row in rows)]
     return list(dict.fromkeys(map(_whole, names)))
 

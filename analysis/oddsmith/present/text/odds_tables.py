@@ -37,7 +37,7 @@ def without_unseen(answer: Answer, rows: list[Row], keep: str = "") -> tuple[lis
     if len(answer.measures) < _MANY_OUTCOMES or not outcomes.keys() >= answer.measures.keys():
         return rows, []
     keys = ("mean", "sd") if answer.kind == "run" else ("before", "after", "difference")
-    seen = {row["outcome"] for row in rows if any(row[key] for key in keys)} | {
+    seen = {row["outcome"] for row in rows if any(map(row.get, keys))} | {
         answer.headline,
         keep,
     }
