@@ -84,7 +84,9 @@ def test_names_chart_as_stacked_bars_under_the_answer():
     assert chart_title(oddsmith.sweep(move).answer) == "The likeliest result is “weak hit” (44%)"
     change = oddsmith.compare(move, change={"target": 11})
     assert widths(change)["strong hit"] == [10, 6]
-    assert "target=11 cuts the chance of “strong hit” from 28% to 17%" in chart_title(change.answer)
+    assert "“target” to 11 cuts the chance of “strong hit” from 28% to 17%" in chart_title(
+        change.answer
+    )
     assert figure_of(sweep.answer, "result=miss").axes[0].get_legend() is None
 
 
