@@ -270,6 +270,31 @@ def test_no_quotation_mark_or_empty_row_loses_a_creature(tmp_path_factory, notes
         assert len(load_roster(path)) == 6
 
 
+@pytest.mark.parametrize("gear", ["rope, 2, torch, 3, oil, 4, pole", "2,ropes,3,torches,4,poles,1"])
+def test_a_note_of_several_lines_may_list_figures(csv, gear):
+    path = csv(f"{HEADER},notes", f'Orc,8,5,6,19,1d8,"gear:\n{gear}"', "Ogre,2,19,5,15,1d10,")
+    assert counts(path) == BAND
+
+
+def test_a_row_with_named_armour_is_not_lost_between_two_stray_marks(csv):
+    path = csv(f"{HEADER},notes", 'Orc,8,5,6,19,1d8,"big', 'Ogre, 2, 19, chain, none, club, 9"')
+    with pytest.raises(BadInput, match="quotation mark"):
+        load_roster(path)
+
+
+@pytest.mark.parametrize(("title", "count"), [("n", 1), ("#", 1), ("Lv", 1), ("count", 7)])
+def test_an_index_only_labels_the_rows_unless_its_title_is_plain(title, count):
+    frame = pd.DataFrame([ORC], index=pd.Index([7], name=title))
+    [(_, creature)] = load_roster(frame).rows
+    assert (creature.count, creature.level) == (count, 1)
+
+
+@pytest.mark.parametrize("title", ["HP", "AC", "THAC0", "Count", "Damage"])
+def test_a_raised_digit_marks_a_footnote_and_that_is_said(title):
+    assert orc(**{title: "5²"}) == orc(**{title: "5"})
+    assert "a footnote's mark" in oddsmith.roster(pd.DataFrame([ORC | {title: "5²"}])).notes[0]
+
+
 @pytest.mark.parametrize("value", [b"<v/>", b"<v>0</v>"])
 def test_a_formula_with_no_saved_value_is_refused(sheet, saved, value):
     sheet["B2"] = "=4+4"

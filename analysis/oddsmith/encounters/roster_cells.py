@@ -36,7 +36,10 @@ def content(cell: str) -> str:
     return "" if text.casefold() in ("-", "—", "n/a") else text
 
 
-def check_saved(cell: str) -> None:
+def check(cell: str, notes: list[str]) -> None:
+    """For what a spreadsheet may leave in any cell."""
+    if re.search(r"\^\d", cell):
+        notes.append(f"{quoted(cell)} has a raised digit, which is taken for a footnote's mark")
     if cell == spreadsheets.UNSAVED:
         raise BadInput(
             "its formula has no saved value. Open the workbook in a spreadsheet program and save "

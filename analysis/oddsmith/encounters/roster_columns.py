@@ -62,6 +62,12 @@ SURE_TITLES = {
     if title not in _LOOSE_TITLES.get(column, "").split()
 }
 TITLES = {title: c for c, titles in _LOOSE_TITLES.items() for title in titles.split()} | SURE_TITLES
+_FIGURES = ("count", "level", "hit_dice", "hit_points", "thac0")
+SOUGHT = spreadsheets.Titles(
+    known=TITLES,
+    of_figures={title for title, column in SURE_TITLES.items() if column in _FIGURES},
+    of_an_index={*SURE_TITLES, *_LOOSE_TITLES["name"].split()},
+)
 _NEEDED = (
     ("name",),
     ("hit_points", "hit_dice", "level"),

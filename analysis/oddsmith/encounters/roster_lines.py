@@ -6,7 +6,14 @@ from typing import Any
 
 from oddsmith import spreadsheets
 from oddsmith.encounters.roster_cells import content
-from oddsmith.encounters.roster_columns import COINS, SURE_TITLES, TITLES, columns_of, heading
+from oddsmith.encounters.roster_columns import (
+    COINS,
+    SOUGHT,
+    SURE_TITLES,
+    TITLES,
+    columns_of,
+    heading,
+)
 from oddsmith.encounters.roster_row import Line
 from oddsmith.errors import BadInput, listing, printable, quoted
 from oddsmith.names import suggestion
@@ -21,9 +28,9 @@ _PLURALS = (("s", ""), ("es", ""), ("ves", "f"), ("ies", "y"), ("men", "man"))
 def read_lines(source: Any, file: str) -> tuple[tuple[Line, ...], tuple[str, ...]]:
     """The rows, and notes on what was left out of them all."""
     try:
-        sheet = spreadsheets.read_spreadsheet(source, TITLES)
+        sheet = spreadsheets.read_spreadsheet(source, SOUGHT)
     except BadInput:  # a sheet of treasure, with a Name and an Amount, is no second roster
-        sheet = spreadsheets.read_spreadsheet(source, SURE_TITLES)
+        sheet = spreadsheets.read_spreadsheet(source, SOUGHT._replace(known=SURE_TITLES))
     notes: list[str] = []
     # Sums would pass for figures that their columns cannot hold.
     rows = {

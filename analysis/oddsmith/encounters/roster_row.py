@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from oddsmith import Die, stat_blocks
 from oddsmith.encounters.creature import Creature, ListedAttack
-from oddsmith.encounters.roster_cells import EXTRAS, READERS, check_saved, within_bounds
+from oddsmith.encounters.roster_cells import EXTRAS, READERS, check, within_bounds
 from oddsmith.errors import BadInput, printable, quoted
 from oddsmith.rules.professions import ProfessionNumbers, poison_save_of
 from oddsmith.toolkit import Book, conform, explained, slots
@@ -127,7 +127,7 @@ class Reading:
         if (cell := self.line.cells.get(column)) is None:
             return None
         try:
-            check_saved(cell)
+            check(cell, self.notes)
             value = READERS[column](cell, self.notes)
             if column in ("poison", "grenade"):
                 value = conform(slots(Creature)[column], value, None, "", self.book)
@@ -215,8 +215,8 @@ class Reading:
         if not damage and not attacks:
             raise line.placed(BadInput("needs damage, or Nil for no attack."), column)
         try:
-            check_saved(damage)
-            check_saved(attacks)
+            check(damage, self.notes)
+            check(attacks, self.notes)
             return self._counted(damage, attacks)
         except BadInput as error:
             raise line.placed(error, column) from None

@@ -10,6 +10,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from functools import lru_cache
+from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -36,8 +37,17 @@ _WORKBOOKS = (".xlsx", ".xlsm")
 _OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".numbers")
 # A header names at least this many known columns.
 _KNOWN_IN_A_HEADER = 2
+_WORD = re.compile(r"(?!none)[^\W\d]{3}\D*", re.IGNORECASE)
 
 Row = dict[int, str]  # the filled cells, by their column from 1
+
+
+class Titles(NamedTuple):
+    """The headings that are looked for."""
+
+    known: Collection[str]
+    of_figures: Collection[str]  # no row has a word under these
+    of_an_index: Collection[str]  # under any other, a DataFrame's index only labels its rows
 
 
 class Spreadsheet(NamedTuple):
@@ -58,17 +68,18 @@ def heading(text: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", text).casefold().replace("#", "no"))
 
 
-def read_spreadsheet(source: PathLike | pd.DataFrame, known: Collection[str]) -> Spreadsheet:
-    """The table in a file or a DataFrame, under the row that names most `known` headings."""
+def read_spreadsheet(source: PathLike | pd.DataFrame, titles: Titles) -> Spreadsheet:
+    """The table in a file or a DataFrame, under the row that names most known headings."""
+    known = titles.known
     if not isinstance(source, str | os.PathLike):
-        return _checked(_table(_frame_tab(source), known), "DataFrame")
+        return _checked(_table(_frame_tab(source, titles), known), "DataFrame")
     path = Path(source)
     name, suffix = printable(path), path.suffix.lower()
     if suffix in _OTHER_WORKBOOKS:
         raise BadInput(f"{name}: {suffix} files are not read. Save it as .xlsx or as UTF-8 CSV.")
     if suffix not in _WORKBOOKS:
         text = read_text(path)
-        tab = json_tab(text, name) if suffix == ".json" else _csv_tab(text, known, name)
+        tab = json_tab(text, name) if suffix == ".json" else _csv_tab(text, titles, name)
         return _checked(_table(tab, known), name)
     tabs = read_workbook(path)
     tables = {title: table for title, tab in tabs.items() if (table := _table(tab, known))}
@@ -80,9 +91,9 @@ def read_spreadsheet(source: PathLike | pd.DataFrame, known: Collection[str]) ->
     return _checked(next(iter(tables.values()), None), name)
 
 
-def _frame_tab(frame: pd.DataFrame) -> Tab:
-    """The header is its columns and any named index."""
-    if frame.index.name is not None and frame.index.name not in frame.columns:
+def _frame_tab(frame: pd.DataFrame, titles: Titles) -> Tab:
+    index = frame.index.name
+    if heading(str(index)) in titles.of_an_index and index not in frame.columns:
         frame = frame.reset_index()
     if len(frame) >= MAX_ROWS:
         raise _too_long("DataFrame")
@@ -138,15 +149,17 @@ def _known_in(cells: Iterable[str], known: Collection[str]) -> int:
     return sum(title in known for title in set(map(heading, set(cells))))
 
 
-def _csv_tab(text: str, known: Collection[str], name: str) -> Tab:
+def _csv_tab(text: str, titles: Titles, name: str) -> Tab:
     lines = text.rstrip(_SEPARATORS + " \r\n").splitlines()
     if len(lines) > MAX_ROWS:
         raise _too_long(name)
-    titles, separator = max(
-        ((_known_in(line.split(mark), known), mark) for mark in _SEPARATORS for line in lines),
-        key=lambda found: found[0],
-        default=(0, ","),
+    header, separator = max(
+        ((line.split(mark), mark) for mark in _SEPARATORS for line in lines),
+        key=lambda found: _known_in(found[0], titles.known),
+        default=([], ","),
     )
+    fewest = max(_known_in(header, titles.known), 2)
+    are_figures = [heading(title) in titles.of_figures for title in header]
     # The empty line at the end is a row of its own, unless a quotation is still open.
     source = io.StringIO(text + "\r\n\r\n", newline="")
     try:
@@ -155,10 +168,12 @@ def _csv_tab(text: str, known: Collection[str], name: str) -> Tab:
         raise BadInput(f"{name}: not readable as CSV ({error}). Save it again.") from None
 
     def holds_rows(cell: str) -> bool:
-        """A later line of it has as many parts as a row, and figures among them."""
-        later = (line.split(separator) for line in cell.splitlines()[1:])
+        """A later line of it has as many parts as a row, with figures where a row has them."""
+        later = ([*map(str.strip, line.split(separator))] for line in cell.splitlines()[1:])
         return any(
-            len(parts) >= max(titles, 2) and any(part.strip().isdigit() for part in parts)
+            len(parts) >= fewest
+            and any(map(str.isdigit, parts))
+            and not any(map(_WORD.fullmatch, compress(parts, are_figures)))
             for parts in later
         )
 
