@@ -88,6 +88,22 @@ def beasts(tmp_path):
         ("- 2 hooves -", "<b>1d8</b>", "1d8 / 1d8"),
         ("1 horn", "1d8 + 3 per round", "1d8"),
         ("1 horn", "1d8 + 1 pt. DEX loss", "1d8"),
+        ("3 (1d5/1d5/1d7)", None, "1d5 / 1d5 / 1d7"),
+        ("2 (1d7 + itching)", None, "1d7 / 1d7"),
+        ("1 (by weapon)", None, "1d6"),
+        ("2 (hooves) (1d7)", None, "1d7 / 1d7"),
+        ("0 (it only hums)", None, ""),
+        ("1 horn (1d7 piercing and 1d5 cold)", None, "1d7+1d5"),
+        ("1 weapon/mace (+2) (1d7)", None, "1d7"),
+        ("1 horn or 1 hoof. Damage: 1d7 (horn), 1d5 (hoof)", None, "1d7"),
+        ("1 horn", "1d5-3d5", "1d5"),
+        ("1 horn/gust", "1d7", "1d7"),
+        ("2 hooves/bite", "1d7", "1d7 / 1d7 / 1d7"),
+        ("2 hooves/slam", "1d5/1d7", "1d5 / 1d5 / 1d7"),
+        ("2 hooves/poison", "1d5/1d5+poison", "1d5 / 1d5"),
+        ("1 horn, defensive squirt", "1d7 horn, 3d5 squirt", "1d7"),
+        ("1 horn, defensive squirt", "1d7/3d5", "1d7"),
+        ("1 horn (1d7), defensive squirt (3d5)", None, "1d7"),
     ],
 )
 def test_attacks_are_read_as_printed(attacks, damage, wanted):
@@ -115,12 +131,33 @@ def test_attacks_are_read_as_printed(attacks, damage, wanted):
         ({"No.": "2-8 (3-30)"}, "count", "2d4"),
         ({"AC": None, "AAC": "- 14 -"}, "ac", 6),
         ({"HD": "9 (trunk 40 hp, roots 5 hp each)"}, "hit_points", "9d8"),
+        ({"HD": "7 (+1d3 hp)"}, "hit_points", "7d8+1d3"),
+        ({"HD": "2+9hp"}, "hit_points", "2d8+9"),
+        ({"HD": "13 (+10)"}, "hit_points", "13d8"),
+        ({"HD": "1d4-1 hp"}, "hit_points", "max(1, 1d4-1)"),
+        ({"HD": "2/5/9", "Attacks": "1", "Damage": "1d5/2d5/3d5"}, "attacks", "1d5"),
+        ({"AC": "Shell 1 [19]; belly 7 [13]"}, "ac", 1),
+        ({"AC": "1 [19] (or 7 [13] by day"}, "ac", 1),
+        ({"Damage": None, "Melee attacks": "1 horn (1d7)"}, "attacks", "1d7"),
         ({"No.": "1d3 Lair 2d6"}, "count", "1d3"),
         ({"No.": "1d4 Wild/Lair 2d6"}, "count", "1d4"),
     ],
 )
 def test_figures_are_read_as_printed(cells, column, wanted):
     assert str(read(**cells)[column]).replace(" ", "") == str(wanted).replace(" ", "")
+
+
+@pytest.mark.parametrize(
+    ("attacks", "damage", "cause"),
+    [
+        ("6 (itching)", None, "no damage"),
+        ("1d3 fronds (special)", None, "no damage"),
+        ("1 kiss", "level drain (2)", "no damage"),
+        ("4 (1d8)", None, "a count or an average"),
+    ],
+)
+def test_a_count_is_not_taken_for_damage(attacks, damage, cause):
+    assert cause in read(Attacks=attacks, Damage=damage).problem
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)
@@ -142,6 +179,11 @@ def test_any_cell_is_read_or_is_the_rows_problem(title, pieces):
         ({"Damage": "horn (1d8) (3d6 in spring)"}, '"3d6 in spring" is not played'),
         ({"Damage": "1d4 + poison"}, '"poison" is not played: give Orc one in a column called'),
         ({"Damage": "1d4 + poison", "Poison": "vex"}, None),
+        ({"Attacks": "1 horn + itching"}, '"itching" is not played'),
+        ({"Attacks": "1 horn (poison)"}, '"poison" is not played: give Orc one'),
+        ({"Attacks": "1 horn/gust"}, '"gust" is not played'),
+        ({"Attacks": "1 breath"}, None),
+        ({"Attacks": "1 horn + fire", "Damage": "1d8 + 1d4 fire"}, None),
     ],
 )
 def test_what_is_left_unplayed_is_said_and_nothing_else(cells, said):

@@ -100,6 +100,10 @@ def _save(cell: str, notes: list[str]) -> Any:
 
 def _armour(cell: str, notes: list[str]) -> int | tuple[Armour, bool]:
     """The first figure, or (armour, shield) for the rulebook to rate."""
+    # A figure with its twin in square brackets is an armour class, whatever words stand round it.
+    if worded := re.fullmatch(r"[^\d(]*[a-z] (-?\d+ ?\[.*)|(-?\d+ ?\[\d+\]) \([^)]*", cell):
+        notes.append(f"of {quoted(cell)}, the first figure is used")
+        return _modifier(worded[1] or worded[2], [])
     if not cell.lstrip("+&, ")[:1].isalpha():
         return _modifier(cell, notes)
     if rated := re.fullmatch(r"[^\d(]+\((?:AC )?(-?\d+)\)", cell):

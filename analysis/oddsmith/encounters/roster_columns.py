@@ -50,7 +50,7 @@ _LOOSE_TITLES = {
     "aac": "aac ascendingac acascending ascendingarmourclass ascendingarmorclass",
     "attack_bonus": "attackbonus ab atkbonus bab",
     "weapon": "dam damageattack damageperattack damages",
-    "attacks": _ATTACKS,
+    "attacks": f"{_ATTACKS} meleeattacks",
     "save": "saveas savingthrows savingthrow saves sv",
     **{column: heading(column) for column in EXTRAS},
     "morale": "morale ml",

@@ -212,6 +212,8 @@ class Reading:
         damage, attacks = (line.cells.get(each, "") for each in ("weapon", "attacks"))
         if line.is_set("weapon") and "/" in damage and not line.is_set("attacks"):
             attacks = ""
+        if attacks == "1" and 1 < damage.count("/") == line.cells.get("hit_dice", "").count("/"):
+            damage = damage.replace("/", " or ")  # one for each size, as with 8/12/16 hit dice
         if not damage and not attacks:
             raise line.placed(BadInput("needs damage, or Nil for no attack."), column)
         try:

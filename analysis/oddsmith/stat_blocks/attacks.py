@@ -22,7 +22,7 @@ from oddsmith.stat_blocks.grammar import (
     written,
 )
 from oddsmith.stat_blocks.pairing import NOT_A_BLOW, Blow, Entry, Kind, stems, times_made
-from oddsmith.stat_blocks.phrases import plainly
+from oddsmith.stat_blocks.phrases import ELEMENTS, plainly
 
 MAX_ATTACKS = 20
 
@@ -32,14 +32,20 @@ def _words(text: str) -> frozenset[str]:
 
 
 _NO_ATTACK = _words("nil none no")
+_NONE_COUNTED = re.compile(r"0( \(\D*\))?")
 _NUMBERS = {"one": 1, "two": 2, "both": 2, "twice": 2, "three": 3, "four": 4, "five": 5, "six": 6}
 _LIMBS = _words("claw bite horn hoof talon beak tail sting fist tentacle gore butt kick pincer paw")
-# Damage of these kinds comes with every hit. Any other that is named, such as a hug, may not.
-_ELEMENTS = _words("acid fire heat flame cold electricity electrical lightning shock damage")
-_SOMETIMES = _words("if when while vs versus against on hug rend rake charge charging round")
+_SOMETIMES = _words(
+    "if when while vs versus against on defensive hug rend rake charge charging round"
+)
 _UNITS = _words("hp point points pt pts damage dmg")
 _ALL = _words("all each both")
 _SCALES = _words("hd level die dice foot age")
+_RIDER = re.compile(
+    rf"(?:\+ ?|\bplus |(?:[(/,&]|\band) ?(?=(?:{'|'.join(sorted(NOT_A_BLOW - {'special'}))})\b))"
+    r"([a-z][a-z ]*[a-z])"
+)
+_TWO_SENTENCES = re.compile(r"(\d [^.()]+)\. (?:damage:? )?(\d.*)", re.IGNORECASE)
 
 
 class _Group(NamedTuple):
@@ -54,13 +60,23 @@ def turns(
     damage: str, attacks: str, weapons: Collection[str], notes: list[str]
 ) -> tuple[tuple[Blow, ...], ...]:
     """A cycle of turns, each with its blows. Either cell may be empty."""
+    if not damage and (both := _TWO_SENTENCES.fullmatch(attacks)):
+        attacks, damage = both.groups()
     # Beside dice, "none" under Attacks means no special one.
     is_harmless = tidied(attacks) in _NO_ATTACK and not re.search(r"\d", damage)
-    if is_harmless or tidied(damage) in _NO_ATTACK or attacks == "0":
+    if is_harmless or tidied(damage) in _NO_ATTACK or _NONE_COUNTED.fullmatch(attacks):
         return ()
     reader = _Reader(damage or attacks, weapons, notes, has_counts=not damage)
     listed = reader.listed(is_counted=bool(attacks))
-    kinds = _kinds(plainly(attacks, notes), notes) if damage and attacks else []
+    kinds = []
+    if damage and attacks:
+        counted = plainly(attacks, notes)
+        # With one damage, the bare word in `1 fist/whirlwind` is a choice or a remark.
+        bare = re.fullmatch(r"(\d+ [a-z]+) ?/ ?([a-z]+)", counted) if len(listed) == 1 else None
+        if bare and {*stems(bare[2])}.isdisjoint(stems(" ".join([*_LIMBS, *weapons]))):
+            counted = f"{bare[1]} + {bare[2]}"
+        kinds = _kinds(counted, notes)
+        notes += _riders(counted, damage)
     rate = re.fullmatch(r"(\d+) ?/ ?([12])( [a-zA-Z ]+)?", attacks) if damage else None
     if len(listed) == 1 and rate:
         fewer, more = int(rate[1]) // int(rate[2]), -(-int(rate[1]) // int(rate[2]))
@@ -75,6 +91,13 @@ def turns(
             "list them, as in 1d4/1d4/1d8"
         )
     return (blows,)
+
+
+def _riders(attacks: str, damage: str) -> list[str]:
+    """Of `1 bite + hug` or `1 bite (poison)`, what the damage says nothing of."""
+    found = _RIDER.findall(re.split(r"\bor\b", attacks)[0])
+    unsaid = (rider for rider in found if {*stems(rider)}.isdisjoint(stems(damage)))
+    return [f"{quoted(rider)} is not played" for rider in unsaid]
 
 
 def _before_a_sign(part: Part) -> list[Token]:
@@ -122,7 +145,7 @@ def _kinds(typed: str, notes: list[str]) -> list[Kind]:
         return []
     return [
         Kind(
-            1 if number is None else number,
+            0 if "defensive" in part.said else 1 if number is None else number,
             NOT_A_BLOW.isdisjoint(part.of("WORD")[:1]),
             stems(" ".join(_before_a_sign(part))),
         )
@@ -176,6 +199,8 @@ class _Reader:
         pair = re.fullmatch(r"(\d\d?)/(\d\d?)", self.typed)
         if pair and pair[1] != pair[2] and not is_counted:
             raise as_date(self.typed)
+        if (kind := re.search(r"weapon/(\w+)", plain)) and kind[1] in self.weapons:
+            plain = plain.replace(kind[0], kind[1])  # one weapon, and which it is
         listed = _spread(self._chosen(parsed(plain)))
         if not any(group.blow for group in listed):
             raise BadInput(
@@ -213,7 +238,8 @@ class _Reader:
             # `, all plus paralysis` goes with the attacks before it, and is not one more.
             is_a_rider = place and part.of("SIGN") and _ALL.issuperset(_before_a_sign(part))
             if groups[0].blow or not is_a_rider:
-                name = stems(" ".join(part.of("WORD")))
+                riders = NOT_A_BLOW.difference(_before_a_sign(part))
+                name = stems(" ".join(word for word in part.of("WORD") if word not in riders))
                 yield from (group._replace(name=name) for group in groups)
             carried = None if groups[0].blow or part.asides else groups[0].times
             if not groups[0].blow:
@@ -229,11 +255,15 @@ class _Reader:
         for other in part.asides:
             if other is not inner and re.search(r"\dd\d|\d-\d", written(other)):
                 self.notes.append(f"{quoted(written(other))} is not played")
+        if self.has_counts and part.asides and len(said) == 1 and said[0].isdigit():
+            return self._after_a_count(int(said[0]), inner or part.asides[0])
         if times is None and len(said) > 1 and said[1].type == "WORD" and said[1] not in _UNITS:
             has_damage = inner or len(part.of("FIGURE")) > 1 or self._weapon(part)
             if said[0].isdigit() and (self.has_counts or has_damage):
                 times, said = int(said[0]), said[1:]
-            elif self.has_counts and inner and said[0].type == "FIGURE" and said[1][-1] == "s":
+            elif (
+                self.has_counts and part.asides and said[0].type == "FIGURE" and said[1][-1] == "s"
+            ):
                 times, said = _least(said[0], self.notes), said[1:]
             elif said[0] in _NUMBERS:
                 times = _NUMBERS[said[0]]
@@ -255,6 +285,14 @@ class _Reader:
             raise self._refusal("starts with a sign")
         return [_Group(times, None)]
 
+    def _after_a_count(self, times: int, inner: Cell) -> list[_Group]:
+        """As in `3 (1d4/1d4/1d8)`. Other books print the average damage so, as in `4 (1d8)`."""
+        groups = self._bracketed(inner, times)
+        blow = groups[0].blow if len(groups) == 1 < times else None
+        if blow and not blow.weapon and int(blow.damage.mean) == times:
+            raise self._refusal("may be a count or an average, with dice after it")
+        return groups
+
     def _bracketed(self, inner: Cell, times: int | None) -> list[_Group]:
         """The damage after an attack's name."""
         if times and any(part.of("TIMES") for part in inner[0]):
@@ -272,7 +310,7 @@ class _Reader:
         """The first figure, with those that are plainly added to it."""
         first = next(n for n, token in enumerate(part.said) if token.type == "FIGURE")
         die, rest = die_of(part.said[first], self.notes), list(part.said[first + 1 :])
-        if inner and inner[0][0].said[:1] == ("+",) and inner[0][0].said[-1] in _ELEMENTS:
+        if inner and inner[0][0].said[:1] == ("+",) and inner[0][0].said[-1] in ELEMENTS:
             rest += inner[0][0].said
         elif inner and len(part.said) == 1 and len(die) == 1:
             raise self._refusal("may be a count or an average, with dice after it")
@@ -283,7 +321,7 @@ class _Reader:
             raise self._refusal("has two figures for one attack")
         for start, end in zip(signs, [*signs[1:], None], strict=False):
             sign, *added = rest[start:end]
-            if added and added[0].type == "FIGURE" and _ELEMENTS.issuperset(added[1:]):
+            if added and added[0].type == "FIGURE" and ELEMENTS.issuperset(added[1:]):
                 more = die_of(added[0], self.notes)
                 die = die - more if sign == "-" else die + more
             elif not added or sign == "-":

@@ -12,6 +12,8 @@ _POINTS = {"hp", "hps", "hit", "point", "points", "pts", "pt", "h", "p"}
 _PLACES = {"wild", "wilderness", "lair", "dungeon", "in", "the", "each"}
 _SMALLEST_DIE = re.compile(r"(?:(\d+) )?([13])/([2-8])(?![\d/])|(\d*)[.,](5|25)\b")
 _COUNTED = re.compile(r"(\d*)(?:d(\d+))?([-+].*)?")
+# Without its unit, the figure in `9 (+8)` is a bonus to hit.
+_POINTS_ADDED = re.compile(r"(\d+)\** ?\(?\+ ?(\d[\dd-]*) ?(hps?|hit points?)\)?")
 _TIMES_DICE = re.compile(r"(?<=\)) ?[x×] ?(?=\d)|(?<=[\d)]) ?[x×] ?(?=\d*d\d|\()")
 _MEAN_OF_A_HIT_DIE = 4.5
 # The middle of the scores that each word stands for.
@@ -29,12 +31,10 @@ class HitDice(NamedTuple):
 
     def rolled(self, sides: int) -> Die:
         """At least 1 hit point. A part of a die is a smaller die, and none is half of one."""
-        if self.points is not None:
-            return self.points
         sides, (full, part) = self.sides or sides, divmod(self.number or Fraction(1, 2), 1)
         terms = [f"{full}d{sides}"] * (full > 0) + [f"1d{max(round(part * sides), 1)}"] * (part > 0)
-        die = Die("+".join(terms) + self.bonus)
-        return die if die.low > 0 else Die(f"max(1, {die})")
+        die = Die("+".join(terms) + self.bonus) if self.points is None else self.points
+        return die if die.low > 0 or len(die) == 1 else Die(f"max(1, {die})")
 
 
 def _first(typed: str, notes: list[str], example: str, *, may_add: bool = False) -> Part:
@@ -98,6 +98,8 @@ def dice(typed: str, notes: list[str]) -> Die:
 def hit_dice(typed: str, notes: list[str]) -> HitDice:
     """`4+1`, `1-1`, `1/2`, `3**`, `4 (18hp)`, `2d8+2` or `1-4 hp`."""
     text = tidied(typed)
+    if added := _POINTS_ADDED.fullmatch(text):
+        return hit_dice(f"{added[1]}+{added[2]}", notes)
     if found := _SMALLEST_DIE.match(text):
         part_of_one = Fraction(f"{found[2]}/{found[3]}" if found[2] else f"0.{found[5]}")
         bonus = re.match(r"[-+]\d+", text[found.end() :].replace(" ", ""))

@@ -103,7 +103,7 @@ def _used(blows: list[Blow | None], kinds: list[Kind], damage: str, attacks: str
     """The damage may go on to what follows the `or` or `+` of `2 claws, 1 bite + hug`."""
     # Of one attack, `1d3, 1d6 or 2d4` gives three sizes.
     is_single = [kind[:2] for kind in kinds] == [(1, True)]
-    if is_single and blows[0] and re.search(r", ?\S+,? or \d", damage):
+    if is_single and blows[0] and re.search(r", ?\S+( \(.*\))?,? or \d", damage):
         return 1
     _, *more = re.split(r"\bor(?![a-z])|\+", attacks.casefold(), maxsplit=1)
     if not (more and re.match(r"\d+ (?!(or|to)\b)[^\W\d]", attacks)):

@@ -4,11 +4,16 @@ import re
 
 from oddsmith.stat_blocks.grammar import tidied
 
+# Damage of these kinds comes with every hit. Any other that is named, such as a hug, may not.
+ELEMENTS = {"acid", "fire", "heat", "flame", "cold", "lightning", "shock", "damage"}
+ELEMENTS |= {"electricity", "electrical"}
+
 _FIGURE = r"(?<![\w-])(\d*d\d+([-+]\d+)?|\d+(-\d+)?)"
 _ABILITY = "str(ength)?|con(stitution)?|dex(terity)?|int(elligence)?|wis(dom)?|cha(risma)?"
 _NOT_DAMAGE = re.compile(
     # What a hit drains.
     rf"\b\d+ (?=(levels?|((points?|pts?\.?) )?(of )?({_ABILITY}))\b)"
+    r"|(?<=drain) ?\(\d\)"
     # How far, how likely, how long and how often. A few feet may be those that trample.
     r"|(?<![\w-])\d+(-\d+)? ?(['’\u2032\"”]+|%|ft\b\.?|yards?\b|yds?\b)|\b\d\d+[ -]f(ee|oo)t\b"
     rf"|{_FIGURE} (round|turn|minute|hour|day)s?\b|\b\d+ ?(x|times)? ?(/|per |a ) ?day\b"
@@ -23,9 +28,13 @@ _PLAINER = {
     r"\bor(?=by\b|\d)": "or ",
     # Attacks that were printed one to a line, as in: 2x claw (1d3) bite (1d6)
     r"(?<=[a-z] )(\([^()]*\)) (?!(or|and|plus)\b)(?=(\d+ ?x? ?)?[a-z][a-z ]*\()": r"\1, ",
+    rf" and (?={_FIGURE} ({'|'.join(sorted(ELEMENTS))})\))": " + ",
+    # A weapon's bonus is in the dice that follow it.
+    r"\(\+\d\) ?(?=\(\d*d\d)": "",
     r"^up to (?=\d)": "1 to ",
 }
 _SOME_DICE = re.compile(r"(\d+) ?(?:-|to) ?(\d+) (d\d+)\b")
+_DICE_TO_DICE = re.compile(r"((\d+)d(\d+)) ?(?:-|to) ?(\d+)d(\d+)")
 
 
 def plainly(typed: str, notes: list[str]) -> str:
@@ -37,4 +46,8 @@ def plainly(typed: str, notes: list[str]) -> str:
         if int(some[1]) < int(some[2]):
             notes.append(f"{some[0]} is a range of dice, and the fewest are used")
             text = text.replace(some[0], some[1] + some[3])
+    span = _DICE_TO_DICE.match(text)
+    if span and int(span[2]) * int(span[3]) < int(span[4]) * int(span[5]):
+        notes.append(f"{span[0]} is a range of dice, and the least is used")
+        text = span[1] + text[span.end() :]
     return text.strip() or typed
