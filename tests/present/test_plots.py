@@ -3,6 +3,7 @@ import subprocess
 import sys
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 from typing import Literal
 
 import matplotlib
@@ -257,6 +258,20 @@ def test_tuning_several_names_ranks_the_settings():
     ax = drawn(found)
     assert widths(ax) == [0.65, 0.6, 0.55, 0.5]
     assert ax.get_title().startswith("No setting reaches the target")
+
+
+def test_tuning_says_when_the_target_lies_between_settings():
+    ax = drawn(oddsmith.tune(Vault, vary={"skill": "0,6"}, target={"cleared": 0.6}))
+    assert ax.get_title().startswith("The target lies between two settings")
+
+
+@pytest.mark.parametrize(("watch", "is_drawn"), [("Aldo", False), ("Ogre", True)])
+def test_a_partys_chart_has_one_bar_for_the_one_who_is_watched(watch, is_drawn):
+    rosters = Path(__file__).parents[2] / "data" / "rosters"
+    sides = {"red": rosters / "party.csv", "blue": f"{rosters / 'bestiary.csv'}:ogre"}
+    found = oddsmith.sweep("skirmish", sides, watch=watch, trials=300, seed=1)
+    assert "watched_is_out" in set(found.outcome)
+    assert any("watched" in name for name in names(drawn(found))) == is_drawn
 
 
 def test_goals_show_the_worst_cell_against_what_is_allowed():

@@ -98,8 +98,6 @@ def test_sampling_finds_the_setting_that_exact_odds_find():
     [
         ("1..5", 0.9, "hit is too low"),
         ("10..15", 0.1, "hit is too high"),
-        ("2,18", 0.5, "in between"),
-        ("0..3", 0.015, "in between"),  # 0% is within two points of 1.5%, but is not near it
     ],
 )
 def test_it_says_so_when_no_setting_reaches_the_target(skills, target, advice):
@@ -107,6 +105,22 @@ def test_it_says_so_when_no_setting_reaches_the_target(skills, target, advice):
     assert not found.passed
     assert "No setting reaches the target" in found.findings
     assert advice in found.findings
+
+
+@pytest.mark.parametrize(
+    ("skills", "target", "pair"),
+    [
+        ("1,2,18,19", 0.5, "skill=2 (10%) and skill=18 (90%)"),
+        # 0% is within two points of 1.5%, but is not near it.
+        ("0..3", 0.015, "skill=0 (0%) and skill=1 (5%)"),
+    ],
+)
+def test_a_target_between_two_settings_names_them_with_their_figures(skills, target, pair):
+    found = oddsmith.tune(Throw, vary={"skill": skills}, target={"hit": target})
+    assert not found.passed
+    assert f"The target lies between {pair}. The nearest is" in found.findings
+    assert "in between" in found.findings
+    assert "No setting" not in found.findings
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,7 @@ from oddsmith.study.method import Run, evaluate, fewest_counted
 from oddsmith.study.named import check_is_a_number
 from oddsmith.study.shares import check_percentage
 from oddsmith.study.statistics import Figure
-from oddsmith.study.tune_advice import advice, edges
+from oddsmith.study.tune_advice import advice, edges, either_side
 
 # A target is reached within this share of its scale: 1 for a chance, else the target itself.
 TOLERANCE = 0.02
@@ -204,9 +204,10 @@ def tune(
         most = f"{outcomes[0]} is {'highest' if extreme == 'max' else 'lowest'}"
         findings = [f"The best setting is {nearest}, where {most}.", *edges(varied, tried, tied)]
     elif missed:
-        tried = [(setting.cell, setting.run) for setting in ranked if not setting.run.is_too_few]
-        next_step = advice(varied, tried, missed)
-        findings = [f"No setting reaches the target. The nearest is {nearest}. {next_step}"]
+        tried = [(setting.cell, setting.run) for setting in settings if not setting.run.is_too_few]
+        between = not targets[1:] and either_side(varied, tried, *missed[0])
+        verdict = between or "No setting reaches the target."
+        findings = [f"{verdict} The nearest is {nearest}. {advice(varied, tried, missed)}"]
     if is_judged and tied > 1:
         within = "" if best.run.method.is_exact else ", within the noise"
         findings.append(f"{tied} settings do equally well{within}. The smallest change is first.")

@@ -1,17 +1,46 @@
 """What to try next, when a tune misses its target or finds its best at an edge."""
 
+import math
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any
 
 from oddsmith.dice import Die
 from oddsmith.errors import Impossible
-from oddsmith.inputs.grid import Cell, Grid
+from oddsmith.inputs.grid import Cell, Grid, described
 from oddsmith.inputs.setup import Name, value_in
 from oddsmith.study.method import Run
 from oddsmith.study.what_matters import one_step_each_way
 
 _ROUNDING = 1e-12
+BETWEEN = "The target lies between"
+
+
+def either_side(
+    varied: Grid, tried: Sequence[tuple[Cell, Run]], outcome: str, target: float
+) -> str:
+    """The settings nearest to a target from below and from above, if there are both."""
+    means = [run.figure(outcome).mean for _, run in tried]
+    below = max((mean for mean in means if mean < target), default=None)
+    above = min((mean for mean in means if mean > target), default=None)
+    if below is None or above is None:
+        return ""
+    # Of settings that give the same figure, those next to each other.
+    places = ([n for n, mean in enumerate(means) if mean == side] for side in (below, above))
+    pair = sorted(min(product(*places), key=lambda pair: abs(pair[0] - pair[1])))
+    one, other = (
+        f"{described(cell.values, varied.names)} ({_amount(run, outcome)})"
+        for cell, run in (tried[place] for place in pair)
+    )
+    return f"{BETWEEN} {one} and {other}."
+
+
+def _amount(run: Run, outcome: str) -> str:
+    figure, (scale, unit) = run.figure(outcome), (100, "%") if outcome in run.flags else (1, "")
+    mean, margin = figure.mean * scale, figure.margin * scale
+    if 0 < margin < math.inf:
+        mean = round(mean, max(0, -math.floor(math.log10(margin))))
+    return f"{float(f'{mean:.4g}'):,.10g}{unit}"
 
 
 def advice(

@@ -22,6 +22,7 @@ from oddsmith.present.charts.stacks import stacked_chart
 from oddsmith.present.charts.style import Chart
 from oddsmith.present.charts.words import Measure, wrapped
 from oddsmith.present.text.odds_tables import without_unseen
+from oddsmith.present.text.party_table import without_repeats
 from oddsmith.present.text.tables import method_note, title_of
 from oddsmith.present.text.wording import condition_caption, for_readers, labels_of, when
 from oddsmith.study.answer import Answer
@@ -77,6 +78,9 @@ def _chart_of(answer: Answer, outcome: str | None) -> Chart:
     rule = answer.rule
     if whole and rule and outcomes.keys() >= rule.measures.keys() and (own := rule.own_chart()):
         return hex_chart(own, rows)
+    if answer.kind == "run" and not answer.swept:
+        rows = without_repeats(rows)
+    drawable = len({row["outcome"] for row in rows})
     measure = Measure.of(answer, outcome or most_telling(answer, rows))
     family = family_of(measure.name) if can_stack and not outcome else ""
     if family and (chart := stacked_chart(answer, rows, family)):
@@ -84,7 +88,7 @@ def _chart_of(answer: Answer, outcome: str | None) -> Chart:
     crossed, unseen = answer.crossed, 0
     if answer.kind in ("run", "compare") and not crossed:
         rows = without_unseen(answer, rows, keep=measure.name)[0]
-        unseen = len(outcomes) - len(rows) if outcome is None else 0
+        unseen = drawable - len(rows) if outcome is None else 0
     chart = _BY_OUTCOME[answer.kind](replace(answer, swept=crossed), rows, measure)
     in_step = [
         f"In step, {name} goes from {rows[0][name]} to {rows[-1][name]}."

@@ -17,6 +17,7 @@ from oddsmith.present.text.balance_tables import condition_of, unit_of
 from oddsmith.present.text.wording import labels_of
 from oddsmith.study.answer import Answer
 from oddsmith.study.goals import FAIL, PASS
+from oddsmith.study.tune_advice import BETWEEN
 
 MOST_SETTINGS = 12
 MOST_GOALS = 24
@@ -64,11 +65,9 @@ def _tune_title(answer: Answer, nearest: str, by_target: dict[Measure, list[Row]
             )
         target = measure.number(best["target"])
         found.append(f"{measure.phrase} is {measure.amount(measure.mean(best))} (target {target})")
-    lead = (
-        "The nearest setting is"
-        if answer.passed
-        else "No setting reaches the target. The nearest is"
-    )
+    is_between = any(finding.startswith(BETWEEN) for finding in answer.findings)
+    verdict = f"{BETWEEN} two settings" if is_between else "No setting reaches the target"
+    lead = "The nearest setting is" if answer.passed else f"{verdict}. The nearest is"
     return f"{lead} {nearest}: {joined(found)}"
 
 

@@ -27,6 +27,12 @@ def apart(answer: Answer, rows: list[Row]) -> tuple[list[Row], list[Block]]:
     return [row for row in rows if not _is_by_name(answer, row["outcome"])], blocks
 
 
+def without_repeats(rows: list[Row]) -> list[Row]:
+    """Without `watched_is_out`, where the one who is watched has a row by name."""
+    by_name = {row["mean"] for row in rows if row["outcome"].endswith(".out")}
+    return [row for row in rows if row["outcome"] != "watched_is_out" or row["mean"] not in by_name]
+
+
 def _is_by_name(answer: Answer, outcome: str) -> bool:
     return (
         outcome not in answer.measures
