@@ -23,7 +23,7 @@ EXPECTED = [("Renée", 18, Die(14), -1, Die("1d8")), *[("Orc", 20, Die("1d8+1"),
 def read(given, book=None):
     book = book or Book()
     return [
-        (c.name, c.melee_thac0(book), c.hit_points, c.armour_class(book), c.weapon)
+        (c.name, c.melee_thac0(book), c.hit_points, c.armour_class(book), c.attacks[0][0].damage)
         for c in load_roster(given).creatures(book)
     ]
 

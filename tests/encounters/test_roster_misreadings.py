@@ -15,6 +15,7 @@ from oddsmith.dice import Die
 from oddsmith.encounters.roster import load_roster
 from oddsmith.encounters.skirmish import Skirmish
 from oddsmith.errors import BadInput
+from oddsmith.model.rulebook import Book
 
 ORC = {"Name": "Orc", "HP": "5", "AC": "6", "THAC0": "19", "Damage": "1d8"}
 HEADER = "name,count,hp,ac,thac0,damage"
@@ -23,12 +24,12 @@ BAND = [("Orc", 8), ("Ogre", 2)]
 
 
 def orc(**cells):
-    [(_, creature)] = load_roster(pd.DataFrame([ORC | cells])).rows
+    [creature] = load_roster(pd.DataFrame([ORC | cells])).groups(Book())
     return creature
 
 
 def counts(path):
-    return [(creature.name, creature.count) for _, creature in load_roster(path).rows]
+    return [(creature.name, creature.count) for creature in load_roster(path).groups(Book())]
 
 
 @pytest.fixture
@@ -91,7 +92,7 @@ def test_a_cell_that_is_not_understood_is_refused(column, cell, cause):
     ],
 )
 def test_plain_dice_are_still_read(cell, dice):
-    weapon, wanted = orc(Damage=cell).weapon, Die(dice)
+    weapon, wanted = orc(Damage=cell).attacks[0][0].damage, Die(dice)
     assert list(weapon.faces) == list(wanted.faces)
     assert list(weapon.odds) == pytest.approx(list(wanted.odds))
 
@@ -173,12 +174,14 @@ def test_what_the_first_release_read_rightly_is_read_the_same(cells, same):
 
 def test_a_first_release_roster_may_have_an_average_creature_and_notes_of_treasure(csv):
     path = csv("name,hp,ac,thac0,dam,weapon", "Average,5,6,19,3,+1d8,2d6 gp", "B,5,6,19,3,1d8")
-    assert [creature.weapon.mean for _, creature in load_roster(path).rows] == [4.5, 4.5]
+    assert [
+        creature.attacks[0][0].damage.mean for creature in load_roster(path).groups(Book())
+    ] == [4.5, 4.5]
 
 
 def test_a_row_of_totals_does_not_cost_the_other_rows_their_morale(csv):
     path = csv("name,hd,ac,damage,ml", "Orc,1,6,1d8,8", "Ogre,4,5,1d10,10", "Total,5,11,,18")
-    [(_, picked)] = load_roster(f"{path}:orc").rows
+    [picked] = load_roster(f"{path}:orc").groups(Book())
     assert picked.morale == 8
 
 
@@ -192,7 +195,7 @@ def numbered(titles, cells):
     rows = [{title: cell if "?" in title else "Orc" for title in titles.split()} for cell in cells]
     frame = pd.DataFrame([row | ORC for row in rows]).rename(columns=lambda title: title.strip("?"))
     roster = load_roster(frame)
-    return [creature.count.high for _, creature in roster.rows], " ".join(roster.notes)
+    return [creature.count.high for creature in roster.groups(Book())], " ".join(roster.notes)
 
 
 @pytest.mark.parametrize(
@@ -285,7 +288,7 @@ def test_a_row_with_named_armour_is_not_lost_between_two_stray_marks(csv):
 @pytest.mark.parametrize(("title", "count"), [("n", 1), ("#", 1), ("Lv", 1), ("count", 7)])
 def test_an_index_only_labels_the_rows_unless_its_title_is_plain(title, count):
     frame = pd.DataFrame([ORC], index=pd.Index([7], name=title))
-    [(_, creature)] = load_roster(frame).rows
+    [creature] = load_roster(frame).groups(Book())
     assert (creature.count, creature.level) == (count, 1)
 
 

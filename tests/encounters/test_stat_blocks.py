@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import oddsmith
 from oddsmith.encounters.roster import load_roster
 from oddsmith.errors import BadInput
+from oddsmith.model.rulebook import Book
 from oddsmith.spreadsheets import sheets
 from oddsmith.stat_blocks.figures import hit_dice
 
@@ -237,8 +238,8 @@ def test_an_unread_cell_stops_only_a_fight_that_needs_it():
 
 
 def test_picking_leaves_the_other_rows_unread(beasts):
-    rows = load_roster(f"{beasts}:6 orcs + black bear").rows
-    assert [(c.name, c.count.high) for _, c in rows] == [("Orc", 6), ("Bear, Black", 1)]
+    rows = load_roster(f"{beasts}:6 orcs + black bear").groups(Book())
+    assert [(c.name, c.count.high) for c in rows] == [("Orc", 6), ("Bear, Black", 1)]
     with pytest.raises(BadInput, match='row 4, column "damage"'):
         oddsmith.simulate("skirmish", blue=f"{beasts}:ooze", trials=9)
 

@@ -7,6 +7,7 @@ from pytest import approx
 
 import oddsmith
 from oddsmith.encounters.roster import load_roster
+from oddsmith.model.rulebook import Book
 
 STORED = Path(__file__).with_name("format_1")
 # From tests/cases/rules.csv.
@@ -62,14 +63,14 @@ def test_a_stored_roster_fights_as_the_same_duellist_does(red):
 
 
 def test_every_column_of_a_stored_roster_is_read():
-    (_, thief), (_, ghoul) = load_roster(STORED / "roster.csv").rows
+    thief, ghoul = load_roster(STORED / "roster.csv").groups(Book())
     abilities = ("strength", "dexterity", "constitution", "intelligence", "wisdom")
     assert [getattr(thief, name) for name in abilities] == [10, 17, 11, 13, 8]
     assert (thief.name, thief.profession, thief.level, thief.save) == ("Thief", "thief", 2, 14)
     assert (thief.poison, thief.grenade, thief.sleeper) == ("vex", "lamp_oil", "light")
     assert (ghoul.count, ghoul.thac0, ghoul.ac) == (3, 19, 6)
     assert (ghoul.unholy, ghoul.creature) == (True, "magical")
-    assert (ghoul.hit_points.mean, ghoul.weapon.mean) == approx((11, 5))
+    assert (ghoul.hit_points.mean, ghoul.attacks[0][0].damage.mean) == approx((11, 5))
 
 
 def test_a_stored_study_answers_every_question(tmp_path):

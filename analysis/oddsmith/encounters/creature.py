@@ -41,7 +41,7 @@ class Creature(Declared):
     - `attacks` is a cycle of turns, each with its attacks: `3/2` is a turn of one and then a turn
       of two. It is empty for a creature with no attack. `weapon=dice` is short for one a turn.
     - What is written down is final. Strength and dexterity may add only to what was looked up:
-      an attack that is `looked_up`, the armour if `armour_looked_up`, and a `thac0` of None.
+      an attack that is `looked_up`, an `ac` that names the armour, and a `thac0` of None.
     - A strength of 18/76 is a `strength` of 18 with an `exceptional_strength` of 76.
     - `missile` is one shot a turn. `morale` is a score on 2d6; with None it never breaks.
     - It can restore `heal` hit points `heals` times, and deal `spell` damage `spells` times, to
@@ -100,15 +100,6 @@ class Creature(Declared):
             raise BadInput("needs a THAC0, or a profession and level to look one up by.")
         return self
 
-    @property
-    def weapon(self) -> Die:
-        """The damage of its first attack, or 0."""
-        return next((attack.damage for turn in self.attacks for attack in turn), Die(0))
-
-    @property
-    def armour_looked_up(self) -> bool:
-        return not isinstance(self.ac, int)
-
     def without(self, unread: Mapping[str, str]) -> Self:
         """A copy that refuses, with the reason given, any fight that asks for these fields."""
         copy = self.model_copy(update={"unread": tuple(unread.items())})
@@ -158,11 +149,9 @@ class Creature(Declared):
             if not (bonus.low or bonus.high):
                 return attack.damage
             dice = attack.damage + (bonus if len(bonus) > 1 else bonus.low)
-            return (
-                dice
-                if dice.low > 0
-                else Die.map(lambda face: max(face, 1), dice).named(f"max(1, {dice})")
-            )
+            if dice.low > 0:
+                return dice
+            return Die.map(lambda face: max(face, 1), dice).named(f"max(1, {dice})")
 
         return tuple(tuple(map(damage, attacks)) for attacks in self.attacks)
 

@@ -42,12 +42,7 @@ class Roster:
         return self.name
 
     def __len__(self) -> int:
-        return sum(creature.count.high for _, creature in self.rows)
-
-    @property
-    def rows(self) -> tuple[tuple[int, Creature], ...]:
-        """Creatures by their row in the sheet, with no house rules."""
-        return tuple((reading.line.number, creature) for reading, creature in self._read(Book()))
+        return sum(creature.count.high for creature in self.groups(Book()))
 
     def groups(self, book: Book) -> tuple[Creature, ...]:
         """A creature for each row, with its count, and its names found in the rulebook."""

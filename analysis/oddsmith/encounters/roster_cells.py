@@ -77,8 +77,8 @@ def _figure(field: str, read: Callable[[str, list[str]], Any]) -> Callable[[str,
     return reader
 
 
-def _profession(cell: str, notes: list[str]) -> tuple[Profession, int | None] | None:
-    """`magic-user`, `F1` or `Fighter: 3`, with the level if it has one."""
+def _profession(cell: str, notes: list[str]) -> tuple[Profession, int] | None:
+    """`magic-user`, `F1` or `Fighter: 3`, with its level, or else 1."""
     if cell.casefold() == "none":
         return None
     first, *others = cell.split("/")
@@ -86,7 +86,7 @@ def _profession(cell: str, notes: list[str]) -> tuple[Profession, int | None] | 
         notes.append(f"{quoted(cell)} gives several professions, and the first is used")
     level, word = re.search(r"\d{1,3}", first), re.sub(r"\(.*|\d.*", "", first)
     name = _PROFESSIONS.get(spreadsheets.heading(word)) or match_name(cell, PROFESSIONS, "a choice")
-    return _PROFESSIONS[name], int(level[0]) if level else None
+    return _PROFESSIONS[name], int(level[0]) if level else 1
 
 
 def _save(cell: str, notes: list[str]) -> Any:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from pydantic import ValidationError
@@ -77,7 +78,7 @@ class Reading:
             "hit_points": self._hit_points(),
             "ac": self._armour(),
             "attacks": self._attacks(),
-            "thac0": self._thac0(),
+            "thac0": self._cell(self._first("thac0", "attack_bonus")),
         }
         self._try(given, "profession", self._profession)
         self._try(given, "level", lambda: int(self._hit_dice().number))
@@ -85,11 +86,15 @@ class Reading:
         self._try(given, "exceptional_strength", lambda: (self._cell("strength") or [0, 0])[1])
         self._try(given, "save", self._save)
         for column in _PLAIN.split():
-            self._try(given, column, lambda: self._cell(column))  # noqa: B023
+            self._try(given, column, partial(self._cell, column))
         if given["thac0"] is None:
             for needed in self.faults.keys() & {"profession", "level", "strength"}:
                 raise self.faults[needed]
-        given |= self._extras()
+        for column in EXTRAS:
+            self._try(given, column, partial(self._cell, column))
+            if self.faults.pop(column, None):
+                typed = quoted(line.cells[column])
+                self.notes.append(f"{column} {typed} cannot be read, so it is not used")
         self._remark_on_poison(is_played=bool(given.get("poison")))
         if line.is_set("level") or line.is_set("hit_dice"):
             self.notes += [
@@ -163,11 +168,7 @@ class Reading:
             if dice and level:
                 return stat_blocks.HitDice(level.number, level.bonus or dice.bonus, dice.sides)
             dice = level or dice
-        return dice or stat_blocks.HitDice(Fraction(self._level_in_profession()))
-
-    def _level_in_profession(self) -> int:
-        level = (self._cell("profession") or (None, None))[1]
-        return 1 if level is None else int(level)
+        return dice or stat_blocks.HitDice(Fraction((self._cell("profession") or (None, 1))[1]))
 
     def _hit_points(self) -> Die:
         line, column = self.line, self._first("hit_points", "hit_dice", "level")
@@ -185,26 +186,24 @@ class Reading:
         except BadInput as error:
             raise line.placed(error, column) from None
 
-    def _thac0(self) -> Any:
-        return self._cell(self._first("thac0", "attack_bonus"))
-
     def _armour(self) -> Any:
         line, column = self.line, self._first("dac", "ac", "aac")
         if column not in line.cells:
             raise line.placed(BadInput("needs an armour class."), "ac")
         ac = self._cell(column)
-        if column == "ac" and isinstance(ac, int):
-            is_doubtful = ac > _UNARMOURED or line.seems_ascending
-            if is_doubtful and not line.is_set("ac") and "aac" not in line.cells:
-                fault = (
-                    f"{ac} may count up or down, as the column goes above {_UNARMOURED}. "
-                    "Title it AAC if higher is better, or DAC if lower is."
-                )
-                raise line.placed(BadInput(fault), "ac")
-            if ac > _UNARMOURED and not line.is_set("ac"):
-                return self._cell("aac")
+        if column != "ac" or not isinstance(ac, int):
+            return ac
+        if line.is_set("ac"):
             if ac > _UNARMOURED:
                 self.notes.append(f"armour class counts down, so AC {ac} is worse than no armour")
+        elif "aac" in line.cells:
+            return self._cell("aac") if ac > _UNARMOURED else ac
+        elif ac > _UNARMOURED or line.seems_ascending:
+            fault = (
+                f"{ac} may count up or down, as the column goes above {_UNARMOURED}. "
+                "Title it AAC if higher is better, or DAC if lower is."
+            )
+            raise line.placed(BadInput(fault), "ac")
         return ac
 
     def _attacks(self) -> tuple[tuple[ListedAttack, ...], ...]:
@@ -249,20 +248,8 @@ class Reading:
 
     def _save(self) -> Any:
         if isinstance(save := self._cell("save"), tuple):
-            return poison_save_of(self.book, save[0], 1 if save[1] is None else save[1])
+            return poison_save_of(self.book, *save)
         return save
-
-    def _extras(self) -> dict[str, Any]:
-        found = {}
-        for column in EXTRAS:
-            try:
-                found[column] = self._cell(column)
-            except BadInput:
-                if self.line.is_set(column):
-                    raise
-                typed = quoted(self.line.cells[column])
-                self.notes.append(f"{column} {typed} cannot be read, so it is not used")
-        return found
 
 
 def attacks_text(creature: Creature, book: Book) -> str:
