@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from oddsmith import MAX_ROUNDS, Counts, Flags, Impossible, Roll, fixed, prospects
+from oddsmith import MAX_ROUNDS, Counts, Flags, Impossible, Roll, fixed, may_change, mean_loss
 from oddsmith.encounters.side import Fight, Side
 from oddsmith.encounters.tactics import in_reach, is_restless, targets
 from oddsmith.encounters.turn import turn
@@ -46,15 +46,15 @@ class Stalemate:
         if side not in self._harms:
             fight = side.at_its_least(len(foes)) | foes.at_its_least(len(foes))
             each_foe = foes.crowd.one(np.eye(len(foes)) > 0)
-            turns = [prospects(fight, turn, side.crowd.one(p), each_foe) for p in range(len(side))]
-            # What the back rank does now, it will not do for ever.
-            losses = [loss * (not side.is_screened(p)) for p, (_, loss) in enumerate(turns)]
+            losses = [mean_loss(fight, turn, side.crowd.one(p), each_foe) for p in range(len(side))]
             self._harms[side] = np.array(losses)
+            # What the back rank does now, it will not do for ever.
+            self._harms[side][side.back_rank] = 0
         return self._harms[side]
 
     @cached_property
     def is_foreseen(self) -> bool:
-        """Whether each side has someone who cannot hurt some foe."""
+        """Whether each side has someone who cannot hurt some foe, so that both may be stuck."""
         return not any((self._harm(*sides) > 0).all() for sides in self.facing)
 
     @property
@@ -81,7 +81,7 @@ class Stalemate:
                     )
                 if (asked := stalled & side.crowd.in_play(fight, place) & chosen[other]).any():
                     pair = side.crowd.one(place, asked), foes.crowd.one(other)
-                    stalled &= ~prospects(fight, turn, *pair)[0]
+                    stalled &= ~may_change(fight, turn, *pair)
         return stalled
 
     def check_length(self) -> None:

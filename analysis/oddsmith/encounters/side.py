@@ -161,6 +161,7 @@ class Side:
             away="fled",
             notes=self.tolls(),
             spared=[field for field, is_needed in self.needs().items() if not is_needed],
+            wide=["full_hit_points"] * any(len(each.hit_points) > 1 for each in self.creatures),
         )
 
     def fighter(self, place: int, hit_points: int, **rolled: Any) -> Fighter | None:

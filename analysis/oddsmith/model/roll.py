@@ -17,6 +17,8 @@ from oddsmith.model.rulebook import Book
 
 Array = NDArray[Any]
 T_co = TypeVar("T_co", covariant=True)
+# For some trials, a further fraction of luck.
+Finer = Callable[[Array], Array]
 
 
 class Fates(Protocol[T_co]):
@@ -28,7 +30,7 @@ class Fates(Protocol[T_co]):
     def taken(self, ways: Array) -> T_co:
         """The result of the way that has this number in each trial."""
 
-    def drawn(self, cells: Array, finer: Callable[[Array], Array]) -> T_co:
+    def drawn(self, cells: Array, finer: Finer) -> T_co:
         """The result of some luck: one of `LUCK_CELLS`, and for any trials a fraction more."""
 
 

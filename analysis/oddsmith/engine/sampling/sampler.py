@@ -2,7 +2,7 @@
 
 import copy
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Hashable, Iterable
 from functools import partial
 from typing import Any, Self
 
@@ -15,11 +15,8 @@ from oddsmith.engine.branches import LUCK_CELLS, Branches
 from oddsmith.engine.play import Evaluator, Fork, Moment, roll_name
 from oddsmith.engine.sampling.hashed_luck import Trials, fractions, mixed
 from oddsmith.engine.state import Batch
-from oddsmith.model.roll import Array, Fates
+from oddsmith.model.roll import Array, Fates, Finer
 from oddsmith.model.rule import Phase
-
-# For some trials, a further fraction of luck.
-Finer = Callable[[Array], Array]
 
 
 def generator(seed: int, *stream: int) -> np.random.Generator:

@@ -1,46 +1,31 @@
-"""Every way that a function can change its records, worked out once for each thing that it reads.
-
-A mechanic that is handed records and gives nothing is not played at once, but queued. So a blow
-is worked out apart from the wound, and the ways of a long turn merge as they go. The queue is
-played early only if the caller looks at a record that it may change.
-"""
+"""Every way that a function can change its records, worked out once for each thing it reads."""
 
 from __future__ import annotations
 
-import typing
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, cached_property, lru_cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, lru_cache
+from itertools import count
 from typing import Any, NamedTuple
 
 from oddsmith.errors import BadInput
 from oddsmith.model.game import is_built_in
 from oddsmith.model.rulebook import Book
 from oddsmith.plain.dealers import dealer
-from oddsmith.plain.every_way import Odometer, TooManyWays, every_way
-from oddsmith.plain.mechanics.crowds.record import NOTED, Record, Values, kept_by
-from oddsmith.plain.mechanics.mechanic import Mechanic
-from oddsmith.plain.mechanics.odds import is_steady
-from oddsmith.plain.mechanics.replacing import version_in
+from oddsmith.plain.every_way import TooManyWays, every_way
+from oddsmith.plain.mechanics.crowds.record import ANY, Record, Values, write_to
+from oddsmith.plain.mechanics.crowds.scene import Queueing, Reads, Scene, Step
 from oddsmith.plain.options import Options, options_of
 from oddsmith.plain.watchdog import Watchdog
 
 _MOST_WAYS, _MOST_KEPT, _MOST_BOOKS = 50_000, 100_000, 4
+_MOST_PLAYS = 1_000  # to fill one table
 
 # New values of fields, and amounts of notes, in the order of their names.
 Change = tuple[tuple[str, Any], ...]
 
 
-class Step(NamedTuple):
-    """A call, on the records in these `places`. With no function, the `arguments` are a change."""
-
-    function: Callable[..., Any] | None
-    places: tuple[int, ...]
-    arguments: tuple[Any, ...]
-
-
 # A change for each record, and then the steps that are still to be played.
 Way = tuple[tuple[Change, ...], tuple[Step, ...]]
-Reads = Sequence[set[str]]
 # A field of the engine's own: the steps that a record has yet to play on itself and another.
 LATER = " later"
 
@@ -49,13 +34,15 @@ class Leaving(NamedTuple):
     """Which queued steps are left to be played from tables of their own.
 
     With `singles`, those at the end that concern one record. With `pairs`, all but the first. A
-    last call on both is left too, once the first record's `wide` field has been read: its ways
-    would otherwise be worked out again for each of that field's many values.
+    call on both is left to be played live if its table would be large. That is judged by a `probe`
+    of how many `wide` fields it reads. Each has about `width` values, and the first is the gauge.
     """
 
     singles: bool = False
     pairs: bool = False
-    wide: str = ""
+    wide: tuple[str, ...] = ()
+    width: int = 1
+    probe: bool = False
 
 
 _NOTHING = Leaving()
@@ -64,8 +51,10 @@ _NOTHING = Leaving()
 class Known:
     """The ways of a call, which hold wherever the fields that it `reads` are the same."""
 
-    def __init__(self, ways: dict[Way, float], reads: Reads, book_reads: set[str]) -> None:
-        self.ways, self.book_reads = ways, frozenset(book_reads)
+    def __init__(
+        self, ways: dict[Way, float], reads: Reads, book_reads: set[str], plays: int = 1
+    ) -> None:
+        self.ways, self.book_reads, self.plays = ways, frozenset(book_reads), plays
         self.reads = tuple(tuple(sorted(fields)) for fields in reads)
 
     @cached_property
@@ -111,32 +100,69 @@ class Changes:
         return known
 
     def _worked_out(self, step: Step, records: Sequence[Values], leaving: Leaving) -> Known:
-        book, reads, function = self.book.fresh(), [set[str]() for _ in records], step.function
-        version: Any = version_in(book, function) if isinstance(function, Mechanic) else function
+        book, reads = self.book.fresh(), [set[str]() for _ in records]
+        step, ways = step._replace(places=tuple(range(len(records)))), dict[Way, float]()
+        if leaving.probe:
+            return self._probed(step, records, leaving)
+        if leaving.wide and records[1:] and self._is_too_wide(step, records, reads, leaving):
+            return Known({(((), ()), (Step(play_live, (0, 1), (step,)),)): 1.0}, reads, book.reads)
+        try:
+            scenes = list(self._scenes(step, records, reads, book))
+        except TooManyWays:
+            raise BadInput(
+                f"the dice of {step.name} fall in over {_MOST_WAYS:,} "
+                "ways, too many to keep a table of. Roll them as one total, or in a @mechanic."
+            ) from None
+        for scene, odds in scenes:
+            changes = tuple(tuple(sorted(written.items())) for written in scene.written)
+            leaves = _NOTHING if scene.was_hurried and not leaving.pairs else leaving
+            for way, chance in self._after(changes, scene.queue, records, reads, book, leaves):
+                ways[way] = ways.get(way, 0) + odds * chance
+        return Known(ways, reads, book.reads, len(scenes))
+
+    def _scenes(
+        self,
+        step: Step,
+        records: Sequence[Values],
+        reads: Reads,
+        book: Book,
+        after_each: Callable[[], None] = lambda: None,
+    ) -> Iterator[tuple[_Scene, float]]:
+        version, dealing = step.version_in(book), Queueing(book)
 
         def play() -> _Scene:
             scene = dealing.scene = _Scene(self, records, reads, book)
             version(*scene.records, *step.arguments)
+            after_each()
             return scene
 
-        dealing, ways = _Queueing(book), dict[Way, float]()
+        return every_way(self.dog.timing(play), book, _MOST_WAYS, dealing)
+
+    def _is_too_wide(
+        self, step: Step, records: Sequence[Values], reads: Reads, leaving: Leaving
+    ) -> bool:
+        """It is tried on set amounts, or the answer would itself need a table by them all."""
+        gauge, probing = leaving.wide[0], leaving._replace(probe=True)
+        full: Values = dict.fromkeys(leaving.wide, leaving.width) | {ANY + gauge: True}
+        return any(
+            self.asked(step, records, [amounts] * 2, reads, self.book.fresh(), probing).plays == 0
+            for amounts in (full, full | {gauge: 1})
+        )
+
+    def _probed(self, step: Step, records: Sequence[Values], leaving: Leaving) -> Known:
+        """It has no `plays` if they would be too many."""
+        reads, plays = [set[str]() for _ in records], count(1)
+
+        def weigh() -> None:
+            wide = [field for each in reads for field in each if field in leaving.wide]
+            if next(plays) * leaving.width ** len(wide) > _MOST_PLAYS and leaving.wide[0] in wide:
+                raise TooManyWays
+
         try:
-            scenes = every_way(self.dog.timing(play), book, _MOST_WAYS, dealing)
-        except TooManyWays:
-            raise BadInput(
-                f"the dice of {getattr(function, '__name__', '')} fall in over {_MOST_WAYS:,} "
-                "ways, too many to keep a table of. Roll them as one total, or in a @mechanic."
-            ) from None
-        is_wide, leaving = leaving.wide in reads[0], leaving._replace(wide="")
-        for scene, odds in scenes:
-            changes = tuple(tuple(sorted(written.items())) for written in scene.written)
-            found: Iterable[tuple[Way, float]] = [((changes, tuple(scene.queue)), 1)]
-            if not (is_wide and [each.places for each in scene.queue] == [(0, 1)]):
-                left = _NOTHING if scene.was_hurried and not leaving.pairs else leaving
-                found = self._after(changes, scene.queue, records, reads, book, left)
-            for way, chance in found:
-                ways[way] = ways.get(way, 0) + odds * chance
-        return Known(ways, reads, book.reads)
+            self._scenes(step, records, reads, self.book.fresh(), weigh)
+        except Exception:  # a fault may lie in the set amounts alone, and live play will tell
+            return Known({}, reads, set(), plays=0)
+        return Known({}, reads, set())
 
     def first_step(
         self, change: Change, steps: tuple[Step, ...], record: Values, reads: set[str], book: Book
@@ -172,7 +198,7 @@ class Changes:
                     written = [dict(changes[place]) for place in range(len(changes))]
                     found = self.asked(step, records, written, reads, book, leaving).ways
                 for (more, left), chance in found.items():
-                    way = _added(changes, more, step.places), _moved(left, step.places)
+                    way = _added(changes, more, step.places), moved(left, step.places)
                     ways[way] = ways.get(way, 0) + odds * chance
         return (((changes, left + later), odds) for (changes, left), odds in ways.items())
 
@@ -210,11 +236,11 @@ def merged(change: Change, more: Change) -> Change:
         return change or more
     written = dict(change)
     for field, value in more:
-        _write(written, field, value)
+        write_to(written, field, value)
     return tuple(sorted(written.items()))
 
 
-def _moved(steps: tuple[Step, ...], places: tuple[int, ...]) -> tuple[Step, ...]:
+def moved(steps: tuple[Step, ...], places: tuple[int, ...]) -> tuple[Step, ...]:
     return steps and tuple(Step(f, tuple(places[p] for p in own), given) for f, own, given in steps)
 
 
@@ -226,23 +252,19 @@ def carry_on(first: Record, second: Record) -> None:
         keeper.scene.queue += steps
 
 
-def _write(written: Values, field: str, value: Any) -> None:
-    written[field] = written.get(field, 0) + value if field[0] == NOTED else value
+def play_live(first: Record, second: Record, step: Step) -> None:
+    """Marks a step for `Live`. In a table, it is that step."""
+    assert step.function
+    step.function(first, second, *step.arguments)
 
 
-class _Scene:
-    """One play of a function: what it has read, written and queued."""
-
+class _Scene(Scene):
     def __init__(self, changes: Changes, values: Sequence[Values], reads: Reads, book: Book):
-        self._changes, self.values, self.reads, self._book = changes, values, reads, book
-        self.written: list[Values] = [{} for _ in values]
-        self.queue: list[Step] = []
-        self.waiting: set[int] = set()
-        self.was_hurried = False
-        self.records = [kept_by(changes.kind, _Watcher(self, p)) for p in range(len(values))]
+        super().__init__(changes.kind, values, reads)
+        self._changes, self._book, self.was_hurried = changes, book, False
 
     def hurry(self) -> None:
-        """Play the queue, each step as one choice among its ways."""
+        """Each step is one choice among its ways."""
         for step in self.queue:
             more: tuple[Change, ...] = (step.arguments,)
             if step.function:
@@ -250,54 +272,5 @@ class _Scene:
                 more, _ = dealer().choose(known.options, None)
             for place, change in zip(step.places, more, strict=True):
                 for field, value in change:
-                    _write(self.written[place], field, value)
+                    write_to(self.written[place], field, value)
         self.queue, self.waiting, self.was_hurried = [], set(), True
-
-
-class _Watcher(NamedTuple):
-    scene: _Scene
-    place: int
-
-    def read(self, field: str) -> Any:
-        scene, place = self
-        if place in scene.waiting:
-            scene.hurry()
-        if field in scene.written[place]:
-            return scene.written[place][field]
-        if field not in scene.values[place]:
-            raise BadInput(f"{field} is kept only for code that spells it out, as in `.{field}`.")
-        scene.reads[place].add(field)
-        return scene.values[place][field]
-
-    def write(self, field: str, value: Any) -> None:
-        scene, place = self
-        if place in scene.waiting:
-            scene.queue.append(Step(None, (place,), ((field, value),)))
-        else:
-            _write(scene.written[place], field, value)
-
-
-class _Queueing(Odometer):
-    scene: _Scene
-
-    def called(self, mechanic: Any, version: Any, arguments: Any, named: Any) -> Any:
-        keepers = [each._keeper for each in arguments[:2] if isinstance(each, Record)]
-        places = tuple(keeper.place for keeper in keepers if isinstance(keeper, _Watcher))
-        rest = arguments[len(places) :]
-        if named or not (len(set(places)) == len(places) > 0 and is_steady(rest)):
-            return version(*arguments, **named)
-        if _queued_with(mechanic.function) != (len(places), len(arguments)):
-            return version(*arguments)
-        self.scene.queue.append(Step(mechanic, places, rest))
-        self.scene.waiting.update(places)
-        return None
-
-
-@cache
-def _queued_with(function: Callable[..., Any]) -> tuple[int, int] | None:
-    """How many records and arguments a mechanic takes, if it gives nothing."""
-    hints = typing.get_type_hints(function)
-    if hints.get("return") is not type(None):
-        return None
-    records = sum(isinstance(hint, type) and issubclass(hint, Record) for hint in hints.values())
-    return records, function.__code__.co_argcount

@@ -37,7 +37,7 @@ from oddsmith.plain.mechanics.replacing import watching
 R = TypeVar("R", bound=Record)
 State = dict[str, Any]
 
-_MOST_GROUPS = 200_000
+_MOST_GROUPS, _MOST_BEFALLEN = 200_000, 2**20
 _NOTHING_KNOWN = np.zeros(0, np.int32)
 
 
@@ -46,7 +46,8 @@ class Crowd(Generic[R]):
 
     A record is in play while its gauge is above 0, unless it is `away`. The gauge seldom goes past
     `most`. The `spared` fields are forgotten, so that they part no records, unless a house rule
-    mentions them. Places that are alike in `kinds` share their tables.
+    mentions them. The `wide` ones vary about as much as the gauge. Places that are alike in `kinds`
+    share their tables.
     """
 
     def __init__(
@@ -61,9 +62,10 @@ class Crowd(Generic[R]):
         away: str = "",
         notes: Collection[str] = (),
         spared: Collection[str] = (),
+        wide: Collection[str] = (),
     ) -> None:
         self.book, self.name, self.kind, self.notes = book, name, kind, tuple(notes)
-        self.kinds = kinds
+        self.kinds, self.wide = kinds, (gauge, *wide)
         self.gauge, self.away, self.bits = gauge, away, min(most.bit_length(), 14)
         codes = [code for each in book.replacements for code in each.text.codes]
         mentioned = {word for code in codes for word in (*code.co_names, *code.co_consts)}
@@ -73,14 +75,16 @@ class Crowd(Generic[R]):
         self._noted = Numbered((0,) * len(self.notes))
         self._amounts = np.zeros((len(self.notes), 1), np.int32)
         self.group_values: list[Values] = [kind._defaults | {gauge: 0, LATER: ()}]
-        self._columns: dict[str, Array] = {}
         self._begin_tables()
-        borrow(self, (name, kind, gauge, away, self.bits, self.notes, (*kinds,), (*self._fields,)))
+        shape = self.wide, away, self.bits, self.notes, tuple(kinds), tuple(self._fields)
+        borrow(self, (name, kind, *shape))
 
     def _begin_tables(self) -> None:
         """These only save time, so they need not travel to a worker."""
         self.tables: dict[Any, Any] = {}
         self.effects, self._sums_of_notes = Effects(self), Index()
+        self._columns: dict[Hashable, Array] = {}
+        self._values_seen: dict[str, Numbered[Any]] = {}
         self._made: dict[Any, int] = {}
         self._befallen: dict[int, Array] = {}
         self._befallen_each = Rows(2)
@@ -144,21 +148,28 @@ class Crowd(Generic[R]):
 
     def values(self, state: State, field: str, place: Any = slice(None)) -> Array:
         """A field, or a property that ignores the gauge: of each record, or those in some place."""
-        codes = state[self.name][place]
-        column = self._columns.get(field, np.zeros(0, bool))
-        if new := self.group_values[len(column) :]:
-            held = (kept_by(self.kind, Held(self.kind._defaults | each)) for each in new)
+        return self.values_of(state[self.name][place], field)
+
+    def values_of(self, codes: Array, field: str) -> Array:
+        def column_of(groups: list[Values]) -> Array:
+            held = (kept_by(self.kind, Held(self.kind._defaults | each)) for each in groups)
             values = [getattr(each, field) for each in held]
             if isinstance(values[0], Set):
                 values = [" + ".join(map(str, words)) for words in values]
-            more = np.array(values, {int: np.int32, bool: bool}.get(type(values[0]), object))
-            self._columns[field] = column = np.append(column, more)
-        if field == self.gauge and not column.any():
-            return (codes & (2**self.bits - 1)).astype(np.int32)
-        found = column.take(codes >> self.bits, mode="wrap")
-        return (
-            found + (codes & (2**self.bits - 1)).astype(np.int32) if field == self.gauge else found
-        )
+            return np.array(values, {int: np.int32, bool: bool}.get(type(values[0]), object))
+
+        column = self._column(field, column_of)
+        if field != self.gauge:
+            return column.take(codes >> self.bits, mode="wrap")
+        low = (codes & (2**self.bits - 1)).astype(np.int32, copy=False)
+        return low + column.take(codes >> self.bits, mode="wrap") if column.any() else low
+
+    def _column(self, key: Hashable, column_of: Callable[[list[Values]], Array]) -> Array:
+        """Something of each group, worked out as the groups come up."""
+        column = self._columns.get(key, np.zeros(0, bool))
+        if new := self.group_values[len(column) :]:
+            column = self._columns[key] = np.append(column, column_of(new))
+        return column
 
     def one(self, who: int | Array, where: Array | None = None) -> One:
         """The record in a place, in the trials `where`; or the one that some flags mark."""
@@ -171,12 +182,19 @@ class Crowd(Generic[R]):
 
     # The rest serves `meeting`.
 
+    def numbered(self, codes: Array, field: str) -> tuple[list[Any], Array]:
+        """The values that a field has had, the default first, and the place of each code's."""
+        values = self._values_seen.setdefault(field, Numbered())
+
+        def column_of(groups: list[Values]) -> Array:
+            numbers = [values.number(each[field]) for each in groups]
+            return np.array(numbers, np.min_scalar_type(len(values)))
+
+        return values, self._column((field,), column_of).take(codes >> self.bits, mode="wrap")
+
     def is_unfinished(self, codes: Array) -> Array:
         """Whether each has steps left for later."""
-        column = self._columns.get(LATER, np.zeros(0, bool))
-        if new := self.group_values[len(column) :]:
-            column = self._columns[LATER] = np.append(column, [bool(each[LATER]) for each in new])
-        return column.take(codes >> self.bits, mode="wrap")
+        return self.numbered(codes, LATER)[1] != 0
 
     def befall(self, state: State, place: int, trials: Any, deed: int) -> None:
         """A deed with no dice and no notes, in some trials of one place."""
@@ -186,23 +204,28 @@ class Crowd(Generic[R]):
             self._befallen[deed] = table
         if (new := table.take(codes, mode="wrap")).min() < 0:
             unknown = np.bincount(codes[new < 0]).nonzero()[0]
-            table[unknown] = self._certain(deed, unknown)[0]
+            deeds = deed * (unknown & (2**self.bits - 1) != 0)
+            table[unknown] = self.effects.drawn(deeds, unknown, None)[0]
             new = table.take(codes, mode="wrap")
         self.widened(state)[place][trials] = new
 
     def befall_each(self, state: State, places: int | Array, trials: Array, deeds: Array) -> None:
         """As `befall`, where each trial has a deed of its own, which may take notes."""
-
-        def work_out(deeds: Array, codes: Array) -> tuple[Any, Any, Any]:
-            return np.ones(len(codes)), np.ones(len(codes)), self._certain(deeds, codes)
-
         codes = state[self.name][places, trials]
-        new, notes = self._befallen_each.at(self._befallen_each.of(deeds, codes, work_out))
+        new, notes = self.befallen(deeds * (codes & (2**self.bits - 1) != 0), codes)
         self.widened(state)[places, trials] = new
         self.take_note(state, trials, notes)
 
-    def _certain(self, deeds: int | Array, codes: Array) -> tuple[Array, Array]:
-        return self.effects.drawn(deeds * (codes & (2**self.bits - 1) != 0), codes, None)
+    def befallen(self, deeds: Any, codes: Array) -> Array:
+        """The new codes and the notes, after deeds with no dice."""
+
+        def work_out(deeds: Array, codes: Array) -> tuple[Any, Any, Any]:
+            return np.ones(len(codes)), np.ones(len(codes)), self.effects.drawn(deeds, codes, None)
+
+        if len(self._befallen_each.sizes) > _MOST_BEFALLEN:
+            self._befallen_each = Rows(2)
+        table = self._befallen_each
+        return table.at(table.of(np.broadcast_to(deeds, codes.shape), codes, work_out))
 
     def parts_of_gauge(self, values: Values) -> tuple[int, int]:
         """What goes in the lowest bits of a code, and what is left to its group."""

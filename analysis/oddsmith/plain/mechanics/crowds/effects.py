@@ -13,9 +13,10 @@ import numpy as np
 
 from oddsmith.errors import BadInput
 from oddsmith.model.roll import Array
-from oddsmith.plain.mechanics.crowds.changes import Change, Step, merged
+from oddsmith.plain.mechanics.crowds.changes import Change, merged
 from oddsmith.plain.mechanics.crowds.record import ANY
 from oddsmith.plain.mechanics.crowds.rows import Index, LookedFurther, Numbered, Rows
+from oddsmith.plain.mechanics.crowds.scene import Step
 
 if TYPE_CHECKING:
     from oddsmith.plain.mechanics.crowds.crowd import Crowd

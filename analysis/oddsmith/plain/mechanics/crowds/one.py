@@ -9,7 +9,7 @@ import numpy as np
 
 from oddsmith.engine.tabulate import in_python
 from oddsmith.model.roll import Array, Roll
-from oddsmith.plain.mechanics.crowds.changes import Step
+from oddsmith.plain.mechanics.crowds.scene import Step
 
 State = dict[str, Any]
 Turn = Callable[[Array, State, Roll], None]

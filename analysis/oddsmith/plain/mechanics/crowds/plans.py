@@ -7,14 +7,15 @@ import numpy as np
 
 from oddsmith.engine.branches import LUCK_CELLS
 from oddsmith.model.roll import Array
-from oddsmith.plain.mechanics.crowds.changes import LATER, Leaving, Step, merged
+from oddsmith.plain.mechanics.crowds.changes import LATER, Leaving, merged, play_live
 from oddsmith.plain.mechanics.crowds.crowd import Crowd
 from oddsmith.plain.mechanics.crowds.effects import Spend
 from oddsmith.plain.mechanics.crowds.record import ANY
 from oddsmith.plain.mechanics.crowds.rows import LookedFurther, Numbered, Rows
+from oddsmith.plain.mechanics.crowds.scene import Step
 
-# A plan takes about as long to work out as this many effects.
-_WORK = 8
+# A plan takes about as long to work out as this many effects; each further play of it, more.
+_WORK, _WORK_A_PLAY = 8, 2
 
 
 class _View:
@@ -42,15 +43,18 @@ class _View:
 
 
 class Plans:
-    """Each entry of the `table` has the deed that befalls the first record, and the second."""
+    """Each entry of the `table` has the deed that befalls the first record, and the second.
+
+    Its third column says whether it goes live before any luck has been used.
+    """
 
     def __init__(self, crowds: Sequence[Crowd[Any]], step: Step, leaving: Leaving) -> None:
-        self._crowds, self._step, self._leaving = crowds, step, leaving
-        self.leave_steps = False  # for later, in some plan so far
+        self._crowds, self._step, self.leaving = crowds, step, leaving
+        self.leave_steps = self.go_live = False  # in some plan so far
         self._begin([frozenset(), frozenset()])
 
     def _begin(self, fields: list[frozenset[str]]) -> None:
-        self._views, self.table = list(map(_View, self._crowds, fields)), Rows(2)
+        self._views, self.table = list(map(_View, self._crowds, fields)), Rows(3)
         self._idle = np.zeros(0, np.uint16)
 
     @property
@@ -62,7 +66,7 @@ class Plans:
             if spend:
                 spend(_WORK * len(numbers[0]))
             with self._crowds[0].working():
-                rows = [list(self._row(*pair)) for pair in zip(*numbers, strict=True)]
+                rows = [list(self._row(pair, spend)) for pair in zip(*numbers, strict=True)]
             odds, *deeds = zip(*(entry for row in rows for entry in row), strict=True)
             return list(map(len, rows)), odds, deeds
 
@@ -80,17 +84,23 @@ class Plans:
             self._idle = (share * LUCK_CELLS).astype(np.uint16)
         return self._idle.take(rows, mode="wrap")
 
-    def _row(self, *numbers: int) -> Iterator[tuple[float, int, int]]:
+    def spare_luck(self, a: Array, b: Array) -> Array:
+        rows = self.rows(a, b)
+        return (self.table.columns[2].take(self.table.first) != 0).take(rows)
+
+    def _row(self, numbers: tuple[int, ...], spend: Spend) -> Iterator[tuple[float, ...]]:
         if not all(numbers):
-            yield 1, 0, 0
+            yield 1, 0, 0, 0
             return
         places, (crowd, other), views = self._step.places, self._crowds, self._views
         records = [views[p].crowd.values_at(views[p].examples[numbers[p]]) for p in places]
-        known = crowd.changes.known(self._step, records, crowd.book, self._leaving)
+        known = crowd.changes.known(self._step, records, crowd.book, self.leaving)
         fields = [v.fields.union(read) for v, read in zip(views, (*known.reads, ()), strict=False)]
         if fields != [view.fields for view in views]:
             self._begin(fields)
             raise LookedFurther
+        if spend and crowd.book.replacements:
+            spend(_WORK_A_PLAY * (known.plays - 1))
         for (changes, steps), odds in known.ways.items():
             now = next((at for at, step in enumerate(steps) if step.places[1:]), len(steps))
             own, theirs = (
@@ -100,4 +110,6 @@ class Plans:
             change, second, *_ = *changes, ()
             if steps[now:]:
                 change, self.leave_steps = merged(change, ((LATER, steps[now:]),)), True
-            yield odds, crowd.effects.deed(change, own), other.effects.deed(second, theirs)
+            spares = len(known.ways) == 1 and bool(steps) and steps[0].function is play_live
+            self.go_live |= spares
+            yield odds, crowd.effects.deed(change, own), other.effects.deed(second, theirs), spares

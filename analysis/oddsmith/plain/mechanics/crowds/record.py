@@ -39,7 +39,11 @@ class Held(Values):
         return self[field]
 
     def write(self, field: str, value: Any) -> None:
-        self[field] = self.get(field, 0) + value if field.startswith(NOTED) else value
+        write_to(self, field, value)
+
+
+def write_to(values: Values, field: str, value: Any) -> None:
+    values[field] = values.get(field, 0) + value if field[0] == NOTED else value
 
 
 class Record:
@@ -103,7 +107,7 @@ class Record:
         if (kind := cls._kinds.get(field)) is None:
             raise cls._unknown(field)
         if kind is int and isinstance(value, int) and abs(value) <= _LARGEST:
-            return max(int(value), 0) if field in cls._never_below_0 else int(value)
+            return max(+value, 0) if field in cls._never_below_0 else +value
         if kind is bool and value in (False, True):
             return bool(value)
         if kind is MutableSet and isinstance(value, Iterable) and not isinstance(value, str):

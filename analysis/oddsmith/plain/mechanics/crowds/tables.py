@@ -15,15 +15,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from oddsmith.engine.branches import LUCK_CELLS
-from oddsmith.model.roll import Array
+from oddsmith.model.roll import Array, Finer
 from oddsmith.plain.mechanics.crowds.cells import Cells
-from oddsmith.plain.mechanics.crowds.changes import Leaving, Step
+from oddsmith.plain.mechanics.crowds.changes import Leaving
 from oddsmith.plain.mechanics.crowds.crowd import Crowd
 from oddsmith.plain.mechanics.crowds.plans import Plans
 from oddsmith.plain.mechanics.crowds.record import ANY
 from oddsmith.plain.mechanics.crowds.rows import Rows, distinct_pairs
-
-Finer = Callable[[Array], Array]
+from oddsmith.plain.mechanics.crowds.scene import Step
 
 # In the cells of all the tables of a crowd together.
 _MOST_PAIRS = 2**13
@@ -43,8 +42,8 @@ class Flips(NamedTuple):
 
 class Tables:
     def __init__(self, first: Crowd[Any], second: Crowd[Any], step: Step, leaving: Leaving) -> None:
-        self._crowds, self._shift, self._are_too_many = (first, second), first.bits, False
-        self.plans = Plans(self._crowds, step, leaving)
+        self.crowds, self._shift, self._are_too_many = (first, second), first.bits, False
+        self.plans = Plans(self.crowds, step, leaving)
         self._begin_pairs()
 
     def _begin_pairs(self) -> None:
@@ -53,7 +52,7 @@ class Tables:
 
     def _keys(self, a: Array) -> Array:
         """A first code's group; or that and whether it is in play; or the whole code."""
-        if (bits := self._crowds[0].bits) > self._shift > 0:
+        if (bits := self.crowds[0].bits) > self._shift > 0:
             return (a >> self._shift) | ((a & (2**bits - 1)) != 0)
         return a >> self._shift
 
@@ -66,7 +65,7 @@ class Tables:
         return rows
 
     def _add_pairs(self, keys: Array, b: Array, spend: Callable[[float], None] | None) -> None:
-        first = self._crowds[0]
+        first = self.crowds[0]
         a = keys << self._shift | ((keys > 0) & (self._shift == first.bits))
         count = spend and (lambda rows: spend(rows * _SECONDS_A_ROW))
         rows = self.plans.rows(a, b, count)
@@ -74,9 +73,9 @@ class Tables:
         if spend:
             spend(len(plans) * _SECONDS_AN_ENTRY)
         deeds, odds = self.plans.table.at(plans), self.plans.table.odds.take(plans)
-        theirs = self._crowds[1].effects.every(deeds[1], b.take(pair), count)
+        theirs = self.crowds[1].effects.every(deeds[1], b.take(pair), count)
         pair, odds = pair.take(theirs.parents), odds.take(theirs.parents) * theirs.odds
-        own = self._crowds[0].effects.every(deeds[0].take(theirs.parents), a.take(pair), count)
+        own = self.crowds[0].effects.every(deeds[0].take(theirs.parents), a.take(pair), count)
         read = self.plans.read_of_first
         needed = first.bits - (ANY + first.gauge in read)
         if (needed := 0 if own.turn_on_gauge or first.gauge in read else needed) < self._shift:
@@ -91,8 +90,8 @@ class Tables:
     def drawn(self, a: Array, b: Array, cells: Array, finer: Finer) -> Flips:
         if self._are_too_many:
             return self._step_by_step(a, b, cells, finer)
-        if self._cells is None or not self._cells.fits(self._crowds):
-            self._cells = Cells(self.pairs, self._shift, self._crowds)
+        if self._cells is None or not self._cells.fits(self.crowds):
+            self._cells = Cells(self.pairs, self._shift, self.crowds)
         if not self._cells.has_caught_up and not self._has_room_for(0):
             return self.drawn(a, b, cells, finer)
         flips, unknown = self._cells.drawn(self._keys(a), b, cells)
@@ -111,7 +110,7 @@ class Tables:
 
     def _has_room_for(self, more: int) -> bool:
         """If it has not, the cells are given up for good."""
-        busy = [tables for tables in self._crowds[0].tables.values() if tables._cells]
+        busy = [tables for tables in self.crowds[0].tables.values() if tables._cells]
         if sum(len(tables.pairs.sizes) for tables in busy) + more > _MOST_PAIRS:
             self._are_too_many = True
             self._begin_pairs()
@@ -125,13 +124,13 @@ class Tables:
         plans, luck = self.plans.table.drawn_with_rest(rows.take(some), luck)
         deeds, found = self.plans.table.at(plans), np.empty((4, len(some)), np.int32)
         for place, codes in ((1, b.take(some)), (0, a.take(some))):
-            new, found[2 + place] = self._crowds[place].effects.drawn(deeds[place], codes, luck)
+            new, found[2 + place] = self.crowds[place].effects.drawn(deeds[place], codes, luck)
             found[place] = new ^ codes
         return self._with(flips, some, found)
 
     def _with(self, flips: tuple[Array, Array], trials: Array, found: Array) -> Flips:
         """Some flips, with the columns of `pairs` that were `found` for a few more trials."""
-        kind = np.min_scalar_type(max(crowd.span for crowd in self._crowds) - 1)
+        kind = np.min_scalar_type(max(crowd.span for crowd in self.crowds) - 1)
         first, second = (each.astype(kind, copy=False) for each in flips)
         first[trials], second[trials] = found[:2]
         return Flips(first, second, [(trials, found[2:])] if found[2:].any() else [])
