@@ -34,7 +34,7 @@ class Leaving(NamedTuple):
     """Which queued steps are left to be played from tables of their own.
 
     With `singles`, those at the end that concern one record. With `pairs`, all but the first. A
-    call on both is left to be played live if its table would be large. That is judged by a `probe`
+    designer's function is left to be played live if its table would be large. That is judged by a `probe`
     of how many `wide` fields it reads. Each has about `width` values, and the first is the gauge.
     """
 
@@ -104,8 +104,15 @@ class Changes:
         step, ways = step._replace(places=tuple(range(len(records)))), dict[Way, float]()
         if leaving.probe:
             return self._probed(step, records, leaving)
-        if leaving.wide and records[1:] and self._is_too_wide(step, records, reads, leaving):
-            return Known({(((), ()), (Step(play_live, (0, 1), (step,)),)): 1.0}, reads, book.reads)
+
+        def marked(step: Step) -> Step:
+            is_live = (
+                leaving.wide and records[1:] and self._is_too_wide(step, records, reads, leaving)
+            )
+            return Step(play_live, (0, 1), (step,)) if is_live else step
+
+        if (live := marked(step)) is not step:
+            return Known({(((), ()), (live,)): 1.0}, reads, book.reads)
         try:
             scenes = list(self._scenes(step, records, reads, book))
         except TooManyWays:
@@ -116,7 +123,8 @@ class Changes:
         for scene, odds in scenes:
             changes = tuple(tuple(sorted(written.items())) for written in scene.written)
             leaves = _NOTHING if scene.was_hurried and not leaving.pairs else leaving
-            for way, chance in self._after(changes, scene.queue, records, reads, book, leaves):
+            queue = list(map(marked, scene.queue))
+            for way, chance in self._after(changes, queue, records, reads, book, leaves):
                 ways[way] = ways.get(way, 0) + odds * chance
         return Known(ways, reads, book.reads, len(scenes))
 
@@ -142,6 +150,9 @@ class Changes:
         self, step: Step, records: Sequence[Values], reads: Reads, leaving: Leaving
     ) -> bool:
         """It is tried on set amounts, or the answer would itself need a table by them all."""
+        version = step.version_in(self.book.fresh())
+        if not version or is_built_in(getattr(version, "function", version)):
+            return False
         gauge, probing = leaving.wide[0], leaving._replace(probe=True)
         full: Values = dict.fromkeys(leaving.wide, leaving.width) | {ANY + gauge: True}
         return any(
@@ -186,7 +197,7 @@ class Changes:
         if not leaving.pairs and any(step.places[1:] for step in queue[1:]):
             leaving = _NOTHING
         if leaving.singles and queue:
-            now = len(queue[0].places) > 1
+            now = len(queue[0].places) > 1 and queue[0].function is not play_live
             queue, later = queue[:now], tuple(queue[now:])
         ways: dict[Way, float] = {(changes, ()): 1.0}
         for step in queue:
@@ -253,9 +264,8 @@ def carry_on(first: Record, second: Record) -> None:
 
 
 def play_live(first: Record, second: Record, step: Step) -> None:
-    """Marks a step for `Live`. In a table, it is that step."""
-    assert step.function
-    step.function(first, second, *step.arguments)
+    """It only marks a step for `Live`, which takes it before any table can."""
+    raise NotImplementedError
 
 
 class _Scene(Scene):

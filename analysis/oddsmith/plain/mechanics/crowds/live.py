@@ -1,4 +1,4 @@
-"""A function of two records that reads too much for any table, played live on all trials at once.
+"""A function of records that reads too much for any table, played live on all trials at once.
 
 It is called once for each path through its code, with `Varying` numbers. When it needs a die, or
 looks at a record that has steps waiting, it is stopped. Once those have been played it is called
@@ -35,7 +35,7 @@ from oddsmith.plain.options import Options
 class _Call(NamedTuple):
     """A step that is under way in some trials, with the `rest` to follow it.
 
-    It has `seen` the codes of both records at each look, and the place of each die's result.
+    It has `seen` the codes of its records at each look, and the place of each die's result.
     """
 
     step: Step
@@ -101,7 +101,7 @@ class Live:
         (_, places, (step,)), depths = steps[0], self._depths.take(trials) + 1
         self._depths[trials] = depths
         for depth in range(depths.min(), depths.max() + 1) if len(trials) else ():
-            call = _Call(step._replace(places=places), steps[1:], depth, trials)
+            call = _Call(moved((step,), places)[0], steps[1:], depth, trials)
             yield from call.among(depths == depth)
 
     def _play(self, call: _Call) -> None:
@@ -110,7 +110,7 @@ class Live:
             stop = scene.played(call.step)
             later = moved(stop.queue, call.step.places) + (call.rest if stop.is_over else ())
             written = dict(zip(call.step.places, stop.written, strict=True))
-            changes = [{}, {}] if stop.die else [written[0], written[1]]
+            changes = [{} if stop.die else written.get(place, {}) for place in (0, 1)]
             changes[0][LATER] = () if stop.die else later
             deeds = list(map(_deeds, self._crowds, changes))
         except Split as split:
@@ -164,7 +164,7 @@ class _Stop(Interruption):
 
 class _Scene(Scene):
     def __init__(self, crowds: Sequence[Crowd[Any]], seen: Sequence[Array]) -> None:
-        super().__init__(crowds[0].kind, [{}, {}], [set(), set()])
+        super().__init__(crowds[0].kind, [{} for _ in crowds], [set() for _ in crowds])
         self._crowds, self._seen = crowds, iter(seen)
         self.varying: list[Varying] = []
         self.hurry()
@@ -191,7 +191,7 @@ class _Scene(Scene):
 
     def hurry(self) -> None:
         self.values = list(map(partial(_Fields, self), self._crowds, self.next_seen()))
-        self.written, self.queue, self.waiting = [{}, {}], [], set()
+        self.written, self.queue, self.waiting = [{} for _ in self.values], [], set()
 
     def number(self, values: Array) -> Any:
         if type(number := number_of(values)) is Varying:
