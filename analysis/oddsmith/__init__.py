@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from oddsmith.plain.chance import roll as roll
     from oddsmith.plain.mechanics.crowds.crowd import Crowd as Crowd
     from oddsmith.plain.mechanics.crowds.meeting import may_change as may_change
+    from oddsmith.plain.mechanics.crowds.meeting import may_harm as may_harm
     from oddsmith.plain.mechanics.crowds.meeting import mean_loss as mean_loss
     from oddsmith.plain.mechanics.crowds.meeting import meet as meet
     from oddsmith.plain.mechanics.crowds.record import Record as Record
@@ -37,7 +38,7 @@ _EXPORTS = {
     "Book Phase Named Ratio HexMap MAX_ROUNDS fixed tabulated read_records Parted "
     "either smaller Act InActs taking_turns Slot slots conform explained spelling",
     "oddsmith.plain.mechanics.crowds.crowd": "Crowd",
-    "oddsmith.plain.mechanics.crowds.meeting": "may_change mean_loss meet",
+    "oddsmith.plain.mechanics.crowds.meeting": "may_change may_harm mean_loss meet",
     "oddsmith.plain.mechanics.crowds.record": "Record",
     "oddsmith.plain.chance": "roll pool pick Deck book decide",
     "oddsmith.plain.rule": "rule",

@@ -4,7 +4,17 @@ from functools import cached_property
 
 import numpy as np
 
-from oddsmith import MAX_ROUNDS, Counts, Flags, Impossible, Roll, fixed, may_change, mean_loss
+from oddsmith import (
+    MAX_ROUNDS,
+    Counts,
+    Flags,
+    Impossible,
+    Roll,
+    fixed,
+    may_change,
+    may_harm,
+    mean_loss,
+)
 from oddsmith.encounters.side import Fight, Side
 from oddsmith.encounters.tactics import in_reach, is_restless, targets
 from oddsmith.encounters.turn import turn
@@ -42,11 +52,15 @@ class Stalemate:
         self.settled = max(red.unsettled_rounds, blue.unsettled_rounds)
 
     def _harm(self, side: Side, foes: Side) -> Counts:
-        """The mean loss that each creature's turn (a row) brings to each foe."""
+        """The mean loss that each creature's turn (a row) brings to each foe.
+
+        Under a house rule, only whether it brings any.
+        """
         if side not in self._harms:
             fight = side.at_its_least(len(foes)) | foes.at_its_least(len(foes))
             each_foe = foes.crowd.one(np.eye(len(foes)) > 0)
-            losses = [mean_loss(fight, turn, side.crowd.one(p), each_foe) for p in range(len(side))]
+            harm = may_harm if self._is_changed else mean_loss
+            losses = [harm(fight, turn, side.crowd.one(p), each_foe) for p in range(len(side))]
             self._harms[side] = np.array(losses)
             # What the back rank does now, it will not do for ever.
             self._harms[side][side.back_rank] = 0

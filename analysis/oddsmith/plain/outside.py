@@ -10,6 +10,7 @@ import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from types import BuiltinFunctionType, CodeType, FrameType, FunctionType, MethodType, ModuleType
 from typing import Any
 
@@ -192,10 +193,14 @@ def _is_designers(value: Any) -> bool:
 
 
 def _attributes(value: Any) -> list[Any]:
-    slots = [name for kind in type(value).__mro__ for name in getattr(kind, "__slots__", ())]
-    named = getattr(value, "__dict__", {}).items()
+    slots, named = _slots_of(type(value)), getattr(value, "__dict__", {}).items()  # type: ignore[arg-type]
     # What starts with underscores is Python's own record, or Oddsmith's.
     return [v for name, v in named if name[:2] != "__"] + [getattr(value, n, None) for n in slots]
+
+
+@lru_cache(maxsize=256)
+def _slots_of(kind: type) -> list[str]:
+    return [name for base in kind.__mro__ for name in getattr(base, "__slots__", ())]
 
 
 def _look_at(value: Any) -> Callable[[Any], Any] | None:

@@ -34,8 +34,8 @@ class Leaving(NamedTuple):
     """Which queued steps are left to be played from tables of their own.
 
     With `singles`, those at the end that concern one record. With `pairs`, all but the first. A
-    designer's function is left to be played live if its table would be large. That is judged by a `probe`
-    of how many `wide` fields it reads. Each has about `width` values, and the first is the gauge.
+    designer's function is left to be played live if its table would be large, as a `probe` tells
+    from the `wide` fields that it reads. Each has about `width` values; the first is the gauge.
     """
 
     singles: bool = False

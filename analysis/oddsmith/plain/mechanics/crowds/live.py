@@ -14,35 +14,37 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from oddsmith.engine.branches import LUCK_CELLS, Branches
-from oddsmith.engine.tabulate import for_each
 from oddsmith.model.roll import Array, Finer
 from oddsmith.plain.dealers import dealt_by
-from oddsmith.plain.mechanics.crowds.changes import LATER, moved, play_live
+from oddsmith.plain.mechanics.crowds.changes import LATER, Change, moved, play_live
 from oddsmith.plain.mechanics.crowds.crowd import Crowd
 from oddsmith.plain.mechanics.crowds.record import ANY, Values
+from oddsmith.plain.mechanics.crowds.rows import Numbered
 from oddsmith.plain.mechanics.crowds.scene import Queueing, Scene, Step
 from oddsmith.plain.mechanics.crowds.varying import (
     Interruption,
     Split,
     Varying,
     agreed,
+    each_of,
     interruptible,
+    is_ordinary,
     number_of,
 )
 from oddsmith.plain.options import Options
 
 
 class _Call(NamedTuple):
-    """A step that is under way in some trials, with the `rest` to follow it.
+    """A step that is under way in some trials.
 
-    It has `seen` the codes of its records at each look, and the place of each die's result.
+    It has `seen` the number of each trial's agenda, whose first step it is. After that come the
+    codes of its records at each look, and the place of each die's result.
     """
 
-    step: Step
-    rest: tuple[Step, ...]
+    step: Step  # with `int` for each whole number that it is given
     depth: int
     trials: Array
-    seen: tuple[Array, ...] = ()
+    seen: tuple[Array, ...]
     die: Options | None = None  # which it waits for
 
     def among(self, flags: Array) -> Iterator[_Call]:
@@ -83,49 +85,72 @@ class Live:
 
     def _find_ready(self) -> bool:
         agendas, numbers = self._crowds[0].numbered(self._codes[0], LATER)
+        self._agendas = agendas
 
         def may_look(call: _Call) -> Array:
             is_innermost = self._depths.take(call.trials) == call.depth
             return is_innermost & (numbers.take(call.trials) == 0)
 
         calls, self._looking = _parted(self._looking, may_look)
-        for number, steps in enumerate(agendas):
-            if steps and steps[0].function is play_live:
-                calls += self._begun(steps, (numbers == number).nonzero()[0])
+        kinds, kind_of = Numbered[Any](None), np.zeros(len(agendas), np.int32)
+        for number in np.bincount(numbers[numbers != 0]).nonzero()[0].tolist():
+            if (first := agendas[number][0]).function is play_live:
+                (step,) = moved(first.arguments, first.places)
+                given = tuple(
+                    int if type(a) is int and is_ordinary(a) else a for a in step.arguments
+                )
+                kind_of[number] = kinds.number(step._replace(arguments=given))
+        for kind, step in enumerate(kinds[1:], 1):
+            calls += self._begun(step, (kind_of == kind).take(numbers).nonzero()[0], numbers)
         for call in calls:
             codes = [self._codes[place].take(call.trials) for place in call.step.places]
             self._ready.append(call.told(np.array(codes, np.int32)))
         return bool(self._ready)
 
-    def _begun(self, steps: tuple[Step, ...], trials: Array) -> Iterator[_Call]:
-        (_, places, (step,)), depths = steps[0], self._depths.take(trials) + 1
-        self._depths[trials] = depths
-        for depth in range(depths.min(), depths.max() + 1) if len(trials) else ():
-            call = _Call(moved((step,), places)[0], steps[1:], depth, trials)
-            yield from call.among(depths == depth)
+    def _begun(self, step: Step, trials: Array, numbers: Array) -> Iterator[_Call]:
+        self._depths[trials] = depths = self._depths.take(trials) + 1
+        for depth in range(depths.min(), depths.max() + 1):
+            yield from _Call(step, depth, trials, (numbers.take(trials),)).among(depths == depth)
 
     def _play(self, call: _Call) -> None:
-        scene = _Scene([self._crowds[place] for place in call.step.places], call.seen)
+        places, agendas = call.step.places, self._agendas
+        scene = _Scene([self._crowds[place] for place in places], call.seen[1:])
         try:
-            stop = scene.played(call.step)
-            later = moved(stop.queue, call.step.places) + (call.rest if stop.is_over else ())
-            written = dict(zip(call.step.places, stop.written, strict=True))
-            changes = [{} if stop.die else written.get(place, {}) for place in (0, 1)]
-            changes[0][LATER] = () if stop.die else later
-            deeds = list(map(_deeds, self._crowds, changes))
+            stop = scene.played(call.step._replace(arguments=self._given(call, scene)))
         except Split as split:
             self._ready += [part for flags in split.parts() for part in call.among(flags)]
             return
-        self._befall(call.trials, deeds)
+        written = {} if stop.die else dict(zip(places, stop.written, strict=True))
+        queue = () if stop.die else moved(stop.queue, places)
+        follows = number_of(call.seen[0]) if stop.is_over else 0
+
+        def first_deed(change: Change, queue: tuple[Step, ...], follows: int) -> int:
+            return self._crowds[0].effects.deed(((LATER, queue + agendas[follows][1:]), *change))
+
+        first, second = (tuple(sorted(written.get(place, {}).items())) for place in (0, 1))
+        own = each_of(first_deed, first, queue, follows)
+        self._befall(call.trials, (own, each_of(self._crowds[1].effects.deed, second)))
         if stop.is_over:
             self._depths[call.trials] = call.depth - 1
         else:
             (self.rolling if stop.die else self._looking).append(call._replace(die=stop.die))
 
-    def _befall(self, trials: Array, deeds: list[Any]) -> None:
+    def _given(self, call: _Call, scene: _Scene) -> tuple[Any, ...]:
+        """The arguments of a call. Its whole numbers may differ by trial, as damage does."""
+
+        def given(place: int) -> Any:
+            numbers = np.bincount(call.seen[0]).nonzero()[0].tolist()
+            values = np.zeros(numbers[-1] + 1, np.int64)
+            values[numbers] = [self._agendas[n][0].arguments[0].arguments[place] for n in numbers]
+            return scene.number(values.take(call.seen[0]))
+
+        arguments = enumerate(call.step.arguments)
+        return tuple(given(place) if each is int else each for place, each in arguments)
+
+    def _befall(self, trials: Array, deeds: Sequence[Any]) -> None:
         notes = np.zeros((2, len(trials)), np.int32)
         for crowd, codes, each, noted in zip(self._crowds, self._codes, deeds, notes, strict=True):
-            if np.any(each):
+            if isinstance(each, np.ndarray) or each:
                 codes[trials], noted[:] = crowd.befallen(each, codes.take(trials))
         if notes.any():
             self._notes.append((trials, notes))
@@ -141,16 +166,6 @@ def _parted(calls: list[_Call], test: Callable[[_Call], Array]) -> tuple[list[_C
         [part for call, flags in tested for part in call.among(flags)],
         [part for call, flags in tested for part in call.among(~flags)],
     )
-
-
-def _deeds(crowd: Crowd[Any], written: Values) -> Any:
-    varying = {field: new.values for field, new in written.items() if type(new) is Varying}
-
-    def deed(*values: int) -> int:
-        change = written | dict(zip(varying, values, strict=True))
-        return crowd.effects.deed(tuple(sorted(change.items())))
-
-    return for_each(deed, *varying.values())
 
 
 class _Stop(Interruption):
@@ -223,14 +238,26 @@ class _Dealing(Queueing):
     scene: _Scene
 
     def choose(self, options: Options, label: str | None) -> Any:
-        places = self.scene.next_seen(options)
-        if all(type(value) is int for value in options.values):
-            return self.scene.number(np.array(options.values).take(places))
-        return options.values[agreed(places)]
+        return self._result(options.values, self.scene.next_seen(options))
 
-    def called(self, mechanic: Any, version: Any, arguments: Any, named: Any) -> Any:
+    def _result(self, values: Sequence[Any], places: Array) -> Any:
+        """Part by part, so that a blow splits the trials by its hit and not by its damage."""
+        kind = kinds.pop() if len(kinds := set(map(type, values))) == 1 else object
+        if kind in (int, bool):
+            column = np.array(values).take(places)
+            return self.scene.number(column) if kind is int else agreed(column)
+        if issubclass(kind, tuple) and len(set(map(len, values))) == 1:
+            parts = [self._result(part, places) for part in zip(*values, strict=True)]
+            return tuple.__new__(kind, parts)
+        return values[agreed(places)]
+
+    def _places_if_queued(self, mechanic: Any, arguments: Any) -> tuple[int, ...]:
+        plain = [0 if isinstance(each, int) else each for each in arguments]
+        return super()._places_if_queued(mechanic, plain)
+
+    def _at_once(self, version: Any, arguments: Any, named: Any) -> Any:
         repr((arguments, named))  # splits on any Varying, so that a mechanic is played one way
-        return super().called(mechanic, version, arguments, named)
+        return version(*arguments, **named)
 
 
 class _Dice:

@@ -19,6 +19,10 @@ from oddsmith.plain.mechanics.crowds.record import Held, kept_by
 from oddsmith.plain.mechanics.crowds.scene import Step
 
 State = dict[str, Any]
+_Function = Callable[..., None]
+_Codes = tuple[Array, Array]  # before and after
+_Test = Callable[[_Codes, _Codes], Array]
+_FEWEST_TRIES = 256
 
 
 def meet(
@@ -50,7 +54,7 @@ def meet(
             crowd.take_note(state, trials, each)
 
 
-def mean_loss(state: State, function: Callable[..., None], first: One, second: One) -> Array:
+def mean_loss(state: State, function: _Function, first: One, second: One) -> Array:
     """What `meet` would take from the second's gauge in each trial, on average."""
     a, b, other = first.codes(state), second.codes(state), second.crowd
     trials, _, after, odds = _every_way(function, first, other, a, b)
@@ -58,21 +62,41 @@ def mean_loss(state: State, function: Callable[..., None], first: One, second: O
     return np.bincount(trials, odds * losses, len(a))
 
 
-def may_change(state: State, function: Callable[..., None], first: One, second: One) -> Array:
+def may_change(state: State, function: _Function, first: One, second: One) -> Array:
     """Whether `meet` might change anything in each trial."""
+
+    def changes(own: _Codes, theirs: _Codes) -> Array:
+        return np.not_equal(*own) | np.not_equal(*theirs)
+
+    return _may(changes, state, function, first, second)
+
+
+def may_harm(state: State, function: _Function, first: One, second: One) -> Array:
+    """Whether it might take from the second's gauge."""
+
+    def harms(own: _Codes, theirs: _Codes) -> Array:
+        return np.greater(*second.crowd.values_of(np.array(theirs), second.crowd.gauge))
+
+    return _may(harms, state, function, first, second)
+
+
+def _may(
+    test: _Test, state: State, function: Callable[..., None], first: One, second: One
+) -> Array:
     a, b, other = first.codes(state), second.codes(state), second.crowd
-    changes, unsure = np.zeros(len(a), bool), ((a != 0) & (b != 0)).nonzero()[0]
-    # One change is proof, and is found far sooner than all the ways of a wide function are.
-    sampler, step = Sampler(generator(0)), Step(function, (0, 1), ())
-    while len(unsure) and leaving_for(first.crowd, other, is_exact=False).wide:
-        sampler.n = len(unsure)
-        own, theirs, _ = played(Roll(sampler), step, first, other, a[unsure], b[unsure])
-        if not (has_changed := (own | theirs) != 0).any():
+    passes, step = np.zeros(len(a), bool), Step(function, (0, 1), ())
+    # One way is proof, and is found far sooner than all the ways of a wide function are.
+    sampler, is_wide = Sampler(generator(0)), leaving_for(first.crowd, other, is_exact=False).wide
+    while is_wide and len(unsure := ((a != 0) & (b != 0) & ~passes).nonzero()[0]):
+        sampler.n = len(trials := np.resize(unsure, max(len(unsure), _FEWEST_TRIES)))
+        own, theirs = a.take(trials), b.take(trials)
+        flips = played(Roll(sampler), step, first, other, own, theirs)
+        if not (found := test((own, own ^ flips.first), (theirs, theirs ^ flips.second))).any():
             break
-        changes[unsure[has_changed]], unsure = True, unsure[~has_changed]
-    trials, own, theirs, _ = _every_way(function, first, other, a * ~changes, b)
-    changes[trials[(own != a.take(trials)) | (theirs != b.take(trials))]] = True
-    return changes
+        passes[trials[found]] = True
+    trials, own, theirs, _ = _every_way(function, first, other, a * ~passes, b)
+    passes[trials[test((a.take(trials), own), (b.take(trials), theirs))]] = True
+    return passes
 
 
 def _every_way(

@@ -82,16 +82,21 @@ class Queueing(Odometer):
     scene: Scene
 
     def called(self, mechanic: Any, version: Any, arguments: Any, named: Any) -> Any:
-        keepers = [each._keeper for each in arguments[:2] if isinstance(each, Record)]
-        places = tuple(keeper.place for keeper in keepers if isinstance(keeper, _Watcher))
-        rest = arguments[len(places) :]
-        if named or not (len(set(places)) == len(places) > 0 and is_steady(rest)):
-            return version(*arguments, **named)
-        if _queued_with(mechanic.function) != (len(places), len(arguments)):
-            return version(*arguments)
-        self.scene.queue.append(Step(mechanic, places, rest))
+        if named or not (places := self._places_if_queued(mechanic, arguments)):
+            return self._at_once(version, arguments, named)
+        self.scene.queue.append(Step(mechanic, places, arguments[len(places) :]))
         self.scene.waiting.update(places)
         return None
+
+    def _places_if_queued(self, mechanic: Any, arguments: Any) -> tuple[int, ...]:
+        keepers = [each._keeper for each in arguments[:2] if isinstance(each, Record)]
+        places = tuple(keeper.place for keeper in keepers if isinstance(keeper, _Watcher))
+        can_wait = len(set(places)) == len(places) > 0 and is_steady(arguments[len(places) :])
+        is_whole = can_wait and _queued_with(mechanic.function) == (len(places), len(arguments))
+        return places if is_whole else ()
+
+    def _at_once(self, version: Any, arguments: Any, named: Any) -> Any:
+        return version(*arguments, **named)
 
 
 @cache

@@ -6,10 +6,12 @@ import operator
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import partial
 from typing import Any, NoReturn
 
 import numpy as np
 
+from oddsmith.engine.tabulate import cases_of, listed
 from oddsmith.model.roll import Array
 
 # Up to here, NumPy's sums and products are those of Python.
@@ -59,14 +61,33 @@ def agreed(values: Array) -> Any:
 def number_of(values: Array) -> Any:
     """A plain number, if the trials agree."""
     low, high = values.min(), values.max()
-    if low != high and max(-low, high) < _LARGEST:
+    if low != high and low > -_LARGEST and high < _LARGEST:
         return Varying(values if values.dtype.kind == "f" else values.astype(np.int64, copy=False))
     return agreed(values)
 
 
+def each_of(function: Callable[..., int], *arguments: Any) -> Any:
+    """What a function gives in each trial. Its arguments may hold `Varying` whole numbers."""
+    varying: list[Varying] = []
+    _replaced(arguments, varying.append)
+    if not varying:
+        return function(*arguments)
+    cases, case = cases_of([each.values for each in varying], among=np.ones(1, bool))
+    found = [
+        function(*_replaced(arguments, partial(next, iter(values)))) for values in listed(cases)
+    ]
+    return np.array(found, np.int32).take(case)
+
+
+def _replaced(value: Any, new: Callable[[Varying], Any]) -> Any:
+    if isinstance(value, tuple):
+        return tuple.__new__(type(value), [_replaced(part, new) for part in value])
+    return new(value) if type(value) is Varying else value
+
+
 def _sum(work: Callable[..., Any], then: Callable[[Array], Any] = number_of) -> Any:
     def method(self: Varying, *others: Any) -> Any:
-        if not all(type(o) is Varying or _is_ordinary(o) for o in others):
+        if not all(type(o) is Varying or is_ordinary(o) for o in others):
             raise Split(self.values)
         try:
             with np.errstate(all="raise"):
@@ -81,7 +102,7 @@ def _both_ways(work: Callable[[Any, Any], Any]) -> tuple[Any, Any]:
     return _sum(work), _sum(lambda own, other: work(other, own))
 
 
-def _is_ordinary(number: Any) -> bool:
+def is_ordinary(number: Any) -> bool:
     return type(number) in (int, bool, float) and abs(number) < _LARGEST
 
 
