@@ -1,6 +1,6 @@
 """A party against a Numba loop, fights under house rules, and how a fight's cost grows.
 
-python -m benchmarks.fights [party] [houses] [growth] [fair]
+python -m benchmarks.fights [party] [houses] [wide] [growth] [fair]
 """
 
 import math
@@ -62,6 +62,30 @@ def under_house_rules() -> None:
     )
 
 
+@oddsmith.replaces("strike")
+def vampire(usual, fighter, foe, weapon):
+    before = foe.hit_points
+    usual(fighter, foe, weapon)
+    healed = fighter.hit_points + (before - foe.hit_points) // 2
+    fighter.hit_points = min(healed, fighter.full_hit_points)
+
+
+def under_a_wide_rule(trials: int = 300_000) -> None:
+    """One that reads both fighters' hit points, and so is played live."""
+    fights = {
+        f"duel of {dice}": ("duel", {"red.hit_points": dice, "blue.hit_points": dice})
+        for dice in ("3d8", "9d8")
+    }
+    rows = []
+    for name, fight in (fights | {"five against twelve": ("skirmish", party.SITUATION)}).items():
+        run = partial(played, *fight, trials)
+        plain, changed = best_times(
+            {"plain": run, "house": partial(run, house=vampire)}, turns=1
+        ).values()
+        rows.append([name, f"{plain:.2f}", f"{changed:.2f}", f"{changed / plain:.1f}"])
+    print_table(f"Vampires, {trials:,} trials", ["fight", "plain, s", "with it, s", "times"], rows)
+
+
 def growth(trials: int = 50_000) -> None:
     rows = []
     for creatures, hit_points in ((5, 10), (50, 10), (5, 100)):
@@ -88,7 +112,13 @@ def fair_number() -> None:
     )
 
 
-PARTS = {"party": against_numba, "houses": under_house_rules, "growth": growth, "fair": fair_number}
+PARTS = {
+    "party": against_numba,
+    "houses": under_house_rules,
+    "wide": under_a_wide_rule,
+    "growth": growth,
+    "fair": fair_number,
+}
 
 if __name__ == "__main__":
     played("duel", {}, 1_000, 0)

@@ -276,3 +276,25 @@ def test_armour_that_stops_more_than_a_blow_does_not_heal():
         usual(fighter, damage - 20, poison, cause)
 
     assert oddsmith.exact("duel", rounds=3, house=thick_hide).mean("red_hit_points") == approx(15)
+
+
+@pytest.mark.parametrize("effort", [{"exact": True}, {"trials": 100_000, "seed": 1}], ids=str)
+def test_one_who_cleaves_goes_on_to_the_next_foe(effort):
+    """Each sure blow of 1d2 drops a foe of 2 hit points half the time, and there are three."""
+    sides = {
+        "red": roster({"thac0": -20, "weapon": "1d2", "hit_points": 99}),
+        "blue": roster({"hit_points": 2, "count": 3}),
+    }
+    house = [{"attack.misses_on": 0}, ROOT / "data/house_rules/cleave.py"]
+    found = oddsmith.sweep("skirmish", sides, first="red", rounds=1, house=house, **effort)
+    losses = found.set_index("outcome")["mean"]["blue_losses"]
+    assert losses == approx(1 / 2 + 1 / 4 + 1 / 8, abs=1e-9 if "exact" in effort else 0.015)
+
+
+def test_a_fighter_who_always_goes_again_is_refused():
+    @replaces("turn")
+    def tireless(usual, fighter, foe):
+        fighter.goes_again = True
+
+    with pytest.raises(BadInput, match="over 200 turns in a row"):
+        oddsmith.simulate("duel", house=tireless, trials=10)

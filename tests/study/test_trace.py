@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 import oddsmith
@@ -124,6 +125,16 @@ def test_a_turn_lost_to_a_stun_is_told():
     found = oddsmith.trace("duel", until="blue_hit_points==10", seed=1, **sure)
     assert "lost to a stun" in repr(found)
     assert "blue: attack" not in repr(found)
+
+
+def test_one_who_is_out_is_not_shown_as_stunned():
+    """The first of two blows stuns, and the second drops its victim."""
+    pair = {"name": "Twin", "count": 2, "hit_points": 15, "ac": 10, "thac0": -20}
+    red, blue = (pd.DataFrame([pair | {"damage": damage}]) for damage in (8, 1))
+    fight = {"red": red, "blue": blue, "first": "red", "targeting": "in_order", "rounds": 1}
+    told = repr(oddsmith.trace("skirmish", fight, house={"attack.misses_on": 0}, seed=1))
+    assert "blue hit_points [0 15]" in told.replace("hit points", "hit_points")
+    assert "stunned [yes" not in told
 
 
 def test_each_round_is_the_leader_s_turn_and_then_the_other_s():

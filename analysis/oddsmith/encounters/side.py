@@ -130,7 +130,7 @@ class Side:
         }
         if self.is_changed and not any(creature.unread for creature in self.creatures):
             needs = {}
-        return needs | {"full_hit_points": self.falls_hurt or self.sleeps}
+        return needs | {"full_hit_points": self.falls_hurt or self.sleeps, "goes_again": False}
 
     @property
     def is_changed(self) -> bool:
@@ -302,7 +302,9 @@ class Side:
             "heals",
             "marks",
         )
-        return {f"{self.name} {field}": self.crowd.values(fight, field) for field in fields}
+        shown = {f"{self.name} {field}": self.crowd.values(fight, field) for field in fields}
+        shown[f"{self.name} stunned"] &= self.standing(fight)
+        return shown
 
     def by_name(self, fight: Fight, asked: Collection[str]) -> dict[str, Any]:
         """Outcomes such as `red.Aldo.out`: where they are asked for, and for a party unasked."""

@@ -4,11 +4,13 @@ from functools import partial
 
 import numpy as np
 
-from oddsmith import Flags, Phase, Roll, any_one, count, first, least, meet, value_of
+from oddsmith import Flags, Impossible, Phase, Roll, any_one, count, first, least, meet, value_of
 from oddsmith.encounters.morale import check_morale, is_shaken
 from oddsmith.encounters.side import Errand, Fight, Side, Targeting
 from oddsmith.encounters.spells import SpellNumbers, healing
 from oddsmith.encounters.turn import Fighter, mend, take_spell, turn
+
+_MOST_TURNS = 200
 
 
 def turns_of(side: Side, foes: Side) -> list[Phase]:
@@ -26,6 +28,8 @@ def _take_turn(side: Side, place: int, foes: Side, fight: Fight, roll: Roll) -> 
         needed = count([friend.any(axis=0) for friend, _ in errands]) > 0
         crowd.one(place, needed).set(fight, needed=True)
     crowd.one(place, acts).play(partial(_face, side, place, foes), fight, roll, foes.crowd)
+    if crowd.keeps("goes_again"):
+        _go_again(side, place, foes, fight, roll)
     if errands:
         unmet = crowd.values(fight, "needed", place)
         crowd.one(place, unmet).set(fight, needed=False)
@@ -34,6 +38,16 @@ def _take_turn(side: Side, place: int, foes: Side, fight: Fight, roll: Roll) -> 
             give_help(friend & helps)
             helps = helps & ~friend.any(axis=0)
     return fight
+
+
+def _go_again(side: Side, place: int, foes: Side, fight: Fight, roll: Roll) -> None:
+    for number in range(2, _MOST_TURNS + 2):
+        again = side.crowd.values(fight, "goes_again", place) & side.crowd.in_play(fight, place)
+        side.crowd.one(place, again).set(fight, goes_again=False)
+        if not (again := again & foes.stands(fight)).any():
+            return
+        _face(side, place, foes, again, fight, roll.scope(f"turn {number}"))
+    raise Impossible(f"a house rule gave one fighter over {_MOST_TURNS} turns in a row.")
 
 
 def _face(side: Side, place: int, foes: Side, acts: Flags, fight: Fight, roll: Roll) -> None:

@@ -69,6 +69,7 @@ class Fighter(Record):
     fell: bool = False
     poisoned: bool = False
     fled: bool = False
+    goes_again: bool = False  # for a house rule: another turn at once, at a foe picked afresh
     # A sleeper is asleep for so many rounds more, then rising, and then groggy.
     sleeper: Any = None
     asleep: int = 0

@@ -18,7 +18,7 @@ from oddsmith.plain.options import Options, options_of
 from oddsmith.plain.watchdog import Watchdog
 
 _MOST_WAYS, _MOST_KEPT, _MOST_BOOKS = 50_000, 100_000, 4
-_MOST_PLAYS = 1_000  # to fill one table
+_MOST_PLAYS = 4_000  # to fill one table
 
 # New values of fields, and amounts of notes, in the order of their names.
 Change = tuple[tuple[str, Any], ...]
