@@ -9,7 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import oddsmith
+from oddsmith import spreadsheets
 from oddsmith.encounters.roster import load_roster
+from oddsmith.encounters.roster_cells import READERS
 from oddsmith.errors import BadInput
 from oddsmith.model.rulebook import Book
 from oddsmith.spreadsheets import sheets
@@ -264,6 +266,10 @@ def test_a_set_level_says_which_written_figures_stay():
     notes = oddsmith.simulate("skirmish", sides, trials=50, seed=1).answer().notes
     [said] = [note for note in notes if "does not follow a level" in note]
     assert '"THAC0"' in said
+
+
+def test_every_column_that_has_a_title_has_a_reader():
+    assert {*spreadsheets.COLUMNS} == {"name", "weapon", "attacks", *READERS}
 
 
 def test_a_drive_letter_is_not_a_picking():

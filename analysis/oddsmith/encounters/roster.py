@@ -9,11 +9,10 @@ from typing import Annotated, Any
 
 from pydantic import PlainValidator
 
-from oddsmith import Die
+from oddsmith import Die, spreadsheets
 from oddsmith.encounters.creature import MAX_CREATURES, Creature
-from oddsmith.encounters.roster_columns import COLUMNS, TITLES, heading
-from oddsmith.encounters.roster_lines import lines_named, picked, read_lines
-from oddsmith.encounters.roster_row import Line, Reading, described
+from oddsmith.encounters.roster_cells import is_readable
+from oddsmith.encounters.roster_row import Reading, described
 from oddsmith.errors import BadInput, Impossible, listing, printable, quoted
 from oddsmith.names import find_name, match_name, suggestion
 from oddsmith.toolkit import Book, Parted, Slot, slots, spelling
@@ -34,7 +33,7 @@ class Roster:
     """Rows as they were typed. `name` is the name or the path as it was given, with any picking."""
 
     name: str
-    lines: tuple[Line, ...]
+    lines: tuple[spreadsheets.Line, ...]
     notes: tuple[str, ...] = ()  # what was left out of the whole table
     amendments: tuple[tuple[str, Any], ...] = ()
 
@@ -99,7 +98,7 @@ def load_roster(
     files = {} if files is None else files
     if hasattr(given, "iloc") and hasattr(given, "columns"):
         if id(given) not in files:
-            files[id(given)] = given, Roster("DataFrame", *read_lines(given, "DataFrame"))
+            files[id(given)] = given, _whole(given, "DataFrame")
         return load_roster(files[id(given)][1])
     picking = _PICKING.fullmatch(str(given))
     source, names = picking[1] if picking else str(given), shipped_rosters()
@@ -113,16 +112,21 @@ def load_roster(
     else:
         path = str(folder / source) if folder else source
         if path not in files:
-            files[path] = Roster(path, *read_lines(path, path))
+            files[path] = _whole(path, path)
         whole = files[path]
     if not picking:
         return whole
-    return Roster(f"{whole.name}:{picking[2]}", picked(whole.lines, picking[2]), whole.notes)
+    lines = spreadsheets.picked(whole.lines, picking[2])
+    return Roster(f"{whole.name}:{picking[2]}", lines, whole.notes)
+
+
+def _whole(source: Any, name: str) -> Roster:
+    return Roster(name, *spreadsheets.read_lines(source, name, is_readable))
 
 
 @cache
 def _shipped(name: str) -> Roster:
-    return Roster(name, *read_lines(_SHIPPED / f"{name}.csv", name))
+    return _whole(_SHIPPED / f"{name}.csv", name)
 
 
 class _Cells(Parted):
@@ -133,9 +137,11 @@ class _Cells(Parted):
 
     def part(self, words: Sequence[str]) -> tuple[str, Slot]:
         *name, typed = words
-        column = TITLES.get(heading(typed), "name")
+        column = spreadsheets.TITLES.get(spreadsheets.heading(typed), "name")
         if column == "name":
-            column = match_name(typed, COLUMNS[1:], "a column of a roster that can be set")
+            column = match_name(
+                typed, spreadsheets.COLUMNS[1:], "a column of a roster that can be set"
+            )
         return ".".join([*name, column]), _SLOTS[column]
 
     def amended(self, value: Roster, parts: Mapping[str, Any]) -> Roster:
@@ -163,20 +169,20 @@ class _Cells(Parted):
             if not line.is_absent and names.count(line.name) == 1:
                 written = (_SAME.get(column, column) for column in ("count", *line.cells))
                 for column in dict.fromkeys(written):
-                    if column in COLUMNS and _SLOTS[column].kind in ("whole", "dice"):
+                    if column in spreadsheets.COLUMNS and _SLOTS[column].kind in ("whole", "dice"):
                         yield f"{line.name}.{column}"
 
 
 _SAME = {"hit_dice": "level", "dac": "ac", "aac": "ac", "attack_bonus": "thac0"}
 
 
-def _places(lines: Sequence[Line], name: str) -> list[int]:
+def _places(lines: Sequence[spreadsheets.Line], name: str) -> list[int]:
     if name:
-        return lines_named(lines, name)
+        return spreadsheets.lines_named(lines, name)
     return [place for place, line in enumerate(lines) if not line.is_absent] or [0]
 
 
-def _standing(line: Line, column: str, book: Book) -> Any:
+def _standing(line: spreadsheets.Line, column: str, book: Book) -> Any:
     """A cell as a number or as dice, where it is written as one. Otherwise it is its text."""
     creature = Reading(line, book).creature()
     blows = [attack for turn in creature.attacks for attack in turn]

@@ -7,7 +7,7 @@ from typing import Annotated, Any, get_args
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
-from oddsmith import Die, spreadsheets, stat_blocks
+from oddsmith import spreadsheets, stat_blocks
 from oddsmith.encounters.creature import Creature
 from oddsmith.errors import BadInput, listing, quoted
 from oddsmith.names import match_name
@@ -27,24 +27,6 @@ _PROFESSIONS: dict[str, Any] = {name: name for name in PROFESSIONS} | {
 _ARMOUR: dict[str, Any] = {name.removesuffix("_mail"): name for name in get_args(Armour)}
 _ARMOUR |= dict.fromkeys(["", "no", "un", "uned", "nil", "robe", "robes"], "none")
 _ARMOUR |= {"studdedleather": "studded", "splinted": "splint"}
-
-
-def content(cell: str) -> str:
-    """Without a web page's tags, or the dashes of `- 13 -`, which spreads a cell over columns."""
-    text = re.sub(r"</?[a-z]+ ?/?>", " ", cell).strip()
-    text = re.sub(r"^- ?(\w.*?) ?-$", r"\1", text)
-    return "" if text.casefold() in ("-", "—", "n/a") else text
-
-
-def check(cell: str, notes: list[str]) -> None:
-    """For what a spreadsheet may leave in any cell."""
-    if re.search(r"\^\d", cell):
-        notes.append(f"{quoted(cell)} has a raised digit, which is taken for a footnote's mark")
-    if cell == spreadsheets.UNSAVED:
-        raise BadInput(
-            "its formula has no saved value. Open the workbook in a spreadsheet program and save "
-            "it, or type the value."
-        )
 
 
 def within_bounds(field: str, value: Any) -> Any:
@@ -141,18 +123,6 @@ def _level(cell: str, notes: list[str]) -> stat_blocks.HitDice:
     return dice
 
 
-def _effect(cell: str, notes: list[str]) -> Die:
-    """The dice of a spell, which may have its name beside them."""
-    named = re.fullmatch(r"[^\d()]+ \(?(\d*d\d[^()]*)\)?|(\d*d\d\S*) [^\d]+", cell)
-    return stat_blocks.dice(named[1] or named[2] if named else cell, notes)
-
-
-def _uses(cell: str, notes: list[str]) -> int:
-    if not (uses := re.fullmatch(r"(-?\d{1,9})( ?(/|a |per ) ?day)?", cell.casefold())):
-        raise BadInput(f"{quoted(cell)} is not a whole number.")
-    return int(uses[1])
-
-
 def _rank(cell: str, notes: list[str]) -> Any:
     return _word("rank", cell.casefold().replace("rear", "back").removesuffix(" rank"), notes)
 
@@ -162,11 +132,11 @@ EXTRAS: dict[str, Callable[[str, list[str]], Any]] = {
     "rank": _rank,
     "missile": lambda cell, notes: cell,  # a weapon's name needs the rulebook
     "morale": _figure("morale", stat_blocks.whole),
-    "heal": _figure("heal", _effect),
-    "heals": _figure("heals", _uses),
-    "spell": _figure("spell", _effect),
-    "spells": _figure("spells", _uses),
-    "spell_targets": _figure("spell_targets", _uses),
+    "heal": _figure("heal", stat_blocks.effect),
+    "heals": _figure("heals", stat_blocks.uses),
+    "spell": _figure("spell", stat_blocks.effect),
+    "spells": _figure("spells", stat_blocks.uses),
+    "spell_targets": _figure("spell_targets", stat_blocks.uses),
     "spell_save": partial(_word, "spell_save"),
 }
 READERS: dict[str, Callable[[str, list[str]], Any]] = {

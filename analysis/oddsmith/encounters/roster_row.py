@@ -1,17 +1,17 @@
 """From a row of a roster, and the rulebook, to a creature."""
 
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import partial
 from typing import Any
 
 from pydantic import ValidationError
 
-from oddsmith import Die, stat_blocks
+from oddsmith import Die, spreadsheets, stat_blocks
 from oddsmith.encounters.creature import Creature, ListedAttack
-from oddsmith.encounters.roster_cells import EXTRAS, READERS, check, within_bounds
+from oddsmith.encounters.roster_cells import EXTRAS, READERS, within_bounds
 from oddsmith.errors import BadInput, printable, quoted
 from oddsmith.rules.professions import ProfessionNumbers, poison_save_of
 from oddsmith.toolkit import Book, conform, explained, slots
@@ -21,48 +21,11 @@ _POISON_UNPLAYED = r'"[a-z ]*poison[a-z ]*" is not played'
 _PLAIN = "dexterity constitution intelligence wisdom poison grenade unholy creature sleeper"
 
 
-@dataclass(frozen=True)
-class Line:
-    """A row's filled `cells` and their `titles`, by column. A cell that was set has no title."""
-
-    file: str
-    number: int
-    cells: Mapping[str, str]
-    titles: Mapping[str, str]
-    fault: str = ""  # of the whole row
-    seems_ascending: bool = False  # most of its table's armour classes are above 10
-
-    @property
-    def name(self) -> str:
-        return self.cells.get("name", "")
-
-    @property
-    def is_absent(self) -> bool:
-        return bool(re.fullmatch(r"0( ?\(.*)?", self.cells.get("count", "")))
-
-    def with_cell(self, column: str, text: str) -> "Line":
-        cells = {**self.cells, column: text}
-        if column == "attacks" and "weapon" not in cells and column in self.cells:
-            cells["weapon"] = self.cells[column]  # that cell held the damage too
-        titles = {each: title for each, title in self.titles.items() if each != column}
-        return replace(self, cells=cells, titles=titles)
-
-    def is_set(self, column: str) -> bool:
-        return column in self.cells and column not in self.titles
-
-    def placed(self, error: BadInput, column: str = "") -> BadInput:
-        """A fault in a file is plain BadInput, so that no sweep passes over it."""
-        if self.is_set(column):
-            return type(error)(f"{printable(self.name)}.{column}: {error}")
-        title = f", column {quoted(self.titles[column])}" if column in self.titles else ""
-        return BadInput(f"{printable(self.file)}, row {self.number}{title}: {error}")
-
-
 @dataclass
 class Reading:
     """A row under a rulebook. `faults` has the reason for each field that could not be read."""
 
-    line: Line
+    line: spreadsheets.Line
     book: Book
     notes: list[str] = field(default_factory=list)
     faults: dict[str, BadInput] = field(default_factory=dict)
@@ -132,7 +95,7 @@ class Reading:
         if (cell := self.line.cells.get(column)) is None:
             return None
         try:
-            check(cell, self.notes)
+            spreadsheets.check_cell(cell, self.notes)
             value = READERS[column](cell, self.notes)
             if column in ("poison", "grenade"):
                 value = conform(slots(Creature)[column], value, None, "", self.book)
@@ -216,8 +179,8 @@ class Reading:
         if not damage and not attacks:
             raise line.placed(BadInput("needs damage, or Nil for no attack."), column)
         try:
-            check(damage, self.notes)
-            check(attacks, self.notes)
+            spreadsheets.check_cell(damage, self.notes)
+            spreadsheets.check_cell(attacks, self.notes)
             return self._counted(damage, attacks)
         except BadInput as error:
             raise line.placed(error, column) from None

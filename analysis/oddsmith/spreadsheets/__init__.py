@@ -1,6 +1,19 @@
-"""Tables as people keep them: CSV, Markdown, JSON records, xlsx and DataFrames."""
+"""Rosters as people keep them: CSV, Markdown, JSON records, xlsx and DataFrames."""
 
-from oddsmith.spreadsheets.sheets import Row, Spreadsheet, Titles, heading, read_spreadsheet
+from oddsmith.spreadsheets.picking import lines_named, picked
+from oddsmith.spreadsheets.roster_columns import COLUMNS, TITLES
+from oddsmith.spreadsheets.roster_lines import Line, check_cell, read_lines
+from oddsmith.spreadsheets.sheets import heading
 from oddsmith.spreadsheets.workbooks import UNSAVED
 
-__all__ = ["UNSAVED", "Row", "Spreadsheet", "Titles", "heading", "read_spreadsheet"]
+__all__ = [
+    "COLUMNS",
+    "TITLES",
+    "UNSAVED",
+    "Line",
+    "check_cell",
+    "heading",
+    "lines_named",
+    "picked",
+    "read_lines",
+]

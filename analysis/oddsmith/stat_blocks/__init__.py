@@ -5,8 +5,19 @@ told. It raises BadInput rather than guess in silence.
 """
 
 from oddsmith.stat_blocks.attacks import turns
-from oddsmith.stat_blocks.figures import HitDice, dice, hit_dice, score, whole
+from oddsmith.stat_blocks.figures import HitDice, dice, effect, hit_dice, score, uses, whole
 from oddsmith.stat_blocks.grammar import in_notation
 from oddsmith.stat_blocks.pairing import Blow
 
-__all__ = ["Blow", "HitDice", "dice", "hit_dice", "in_notation", "score", "turns", "whole"]
+__all__ = [
+    "Blow",
+    "HitDice",
+    "dice",
+    "effect",
+    "hit_dice",
+    "in_notation",
+    "score",
+    "turns",
+    "uses",
+    "whole",
+]

@@ -131,3 +131,15 @@ def hit_dice(typed: str, notes: list[str]) -> HitDice:
         raise BadInput(f"{quoted(typed)} depends on something else. Write hit dice such as 4+1.")
     fixed = Die(number * int(each[1])) if each else None
     return HitDice(Fraction(number), counted[3] or "", sides, fixed)
+
+
+def effect(typed: str, notes: list[str]) -> Die:
+    """The dice of a spell, which may have its name beside them."""
+    named = re.fullmatch(r"[^\d()]+ \(?(\d*d\d[^()]*)\)?|(\d*d\d\S*) [^\d]+", typed)
+    return dice(named[1] or named[2] if named else typed, notes)
+
+
+def uses(typed: str, notes: list[str]) -> int:
+    if not (found := re.fullmatch(r"(-?\d{1,9})( ?(/|a |per ) ?day)?", typed.casefold())):
+        raise BadInput(f"{quoted(typed)} is not a whole number.")
+    return int(found[1])

@@ -2,17 +2,22 @@
 
 import difflib
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 
-from oddsmith import spreadsheets
-from oddsmith.encounters.creature import MAX_CREATURES
-from oddsmith.encounters.roster_cells import EXTRAS, READERS, content, is_readable
 from oddsmith.errors import BadInput, quoted
+from oddsmith.spreadsheets.sheets import Row, Spreadsheet, Titles, heading
 
-heading = spreadsheets.heading
+IsReadable = Callable[[str, str], bool]  # of a column and a cell
 
-COLUMNS = ("name", "weapon", "attacks", *READERS)
+_TEXTS = "name weapon attacks"
+_EXTRAS = "rank missile morale heal heals spell spells spell_targets spell_save"
+COLUMNS = (
+    f"{_TEXTS} count profession level hit_dice thac0 attack_bonus hit_points ac dac aac strength "
+    "dexterity constitution intelligence wisdom save poison grenade unholy creature sleeper "
+    f"{_EXTRAS}"
+).split()
+_LARGEST_LIKELY_COUNT = 200
 _OTHER_TITLES = {
     "count": "number quantity qty",
     "profession": "class",
@@ -52,7 +57,7 @@ _LOOSE_TITLES = {
     "weapon": "dam damageattack damageperattack damages",
     "attacks": f"{_ATTACKS} meleeattacks",
     "save": "saveas savingthrows savingthrow saves sv",
-    **{column: heading(column) for column in EXTRAS},
+    **{column: heading(column) for column in _EXTRAS.split()},
     "morale": "morale ml",
 }
 SURE_TITLES = {
@@ -63,7 +68,7 @@ SURE_TITLES = {
 }
 TITLES = {title: c for c, titles in _LOOSE_TITLES.items() for title in titles.split()} | SURE_TITLES
 _FIGURES = ("count", "level", "hit_dice", "hit_points", "thac0")
-SOUGHT = spreadsheets.Titles(
+SOUGHT = Titles(
     known=TITLES,
     of_figures={title for title, column in SURE_TITLES.items() if column in _FIGURES},
     of_an_index={*SURE_TITLES, *_LOOSE_TITLES["name"].split()},
@@ -81,7 +86,14 @@ COINS = re.compile(r"(?<![a-z])([cegps]p|gold|silver|coins?|gems?|loot|treas\w*)
 _GOES_WITH = {"spell": "spell_targets spell_save spells", "heal": "heals", "missile": "rank"}
 
 
-def columns_of(sheet: spreadsheets.Spreadsheet, notes: list[str]) -> dict[str, int]:
+def content(cell: str) -> str:
+    """Without a web page's tags, or the dashes of `- 13 -`, which spreads a cell over columns."""
+    text = re.sub(r"</?[a-z]+ ?/?>", " ", cell).strip()
+    text = re.sub(r"^- ?(\w.*?) ?-$", r"\1", text)
+    return "" if text.casefold() in ("-", "—", "n/a") else text
+
+
+def columns_of(sheet: Spreadsheet, is_readable: IsReadable, notes: list[str]) -> dict[str, int]:
     """The place of each column that is used."""
     titles = {place: heading(title) for place, title in sheet.header.items()}
     named = [r.get(p, "") for p, t in titles.items() if t == "weapon" for r in sheet.rows.values()]
@@ -95,7 +107,8 @@ def columns_of(sheet: spreadsheets.Spreadsheet, notes: list[str]) -> dict[str, i
         if len(sure) > 1:
             both = " and ".join(quoted(sheet.header[place]) for place in sure[:2])
             raise BadInput(f"the columns {both} give {column} twice. Rename one.")
-        if found := sure or next(_loosely_titled(sheet, titles, column, columns, notes), []):
+        loose = _loosely_titled(sheet, titles, column, columns, is_readable, notes)
+        if found := sure or next(loose, []):
             columns[column] = found[0]
         elif heading(column) in SURE_TITLES and column != "hit_dice":
             _refuse_misspelling(column, sheet.header)
@@ -110,7 +123,7 @@ def columns_of(sheet: spreadsheets.Spreadsheet, notes: list[str]) -> dict[str, i
     return columns
 
 
-def _cells(sheet: spreadsheets.Spreadsheet, place: int) -> list[str]:
+def _cells(sheet: Spreadsheet, place: int) -> list[str]:
     return [content(row.get(place, "")) for row in sheet.rows.values()]
 
 
@@ -137,16 +150,17 @@ def _doubt(column: str, title: str, table: dict[str, list[str]]) -> str:
 
 
 def _loosely_titled(
-    sheet: spreadsheets.Spreadsheet,
+    sheet: Spreadsheet,
     titles: dict[int, str],
     column: str,
     columns: dict[str, int],
+    is_readable: IsReadable,
     notes: list[str],
 ) -> Iterator[list[int]]:
     places = {title: place for place, title in reversed(titles.items())}
     for place in filter(None, map(places.get, _LOOSE_TITLES.get(column, "").split())):
         filled, title = list(filter(None, _cells(sheet, place))), quoted(sheet.header[place])
-        if column in READERS and not any(is_readable(column, cell) for cell in filled):
+        if column not in _TEXTS.split() and not any(is_readable(column, cell) for cell in filled):
             continue
         if column == "morale" and any(c[:2].isdigit() and int(c[:2]) > 12 for c in filled):
             notes.append(f"the column {title} goes above 12, so it is not a score on 2d6")
@@ -169,8 +183,8 @@ def _no_count(cells: list[str], amount_of: str, *, is_first: bool) -> str:
     """What a column such as `#` or `Amount` plainly does instead of counting creatures."""
     if COINS.search(" ".join([amount_of, *cells])):
         return "hold treasure"
-    if any(cell.isdecimal() and int(cell[:9]) > MAX_CREATURES for cell in cells):
-        return f"count something else, as it goes above {MAX_CREATURES}"
+    if any(cell.isdecimal() and int(cell[:9]) > _LARGEST_LIKELY_COUNT for cell in cells):
+        return f"count something else, as it goes above {_LARGEST_LIKELY_COUNT}"
     found = [re.fullmatch(r"(\d{1,3})(?:-(\d{1,3}))?\.?", cell) for cell in cells]
     spans = [(int(span[1]), int(span[2] or span[1])) for span in found if span]
     # A table may have been sorted since it was numbered, and 1-2, 3-5, 6 are faces of a die.
@@ -184,7 +198,7 @@ def _may_number_rows(cells: list[str]) -> bool:
     return len({*cells}) == len(cells) > 2 and all(map(str.isdecimal, cells))
 
 
-def _refuse_misspelling(column: str, header: spreadsheets.Row) -> None:
+def _refuse_misspelling(column: str, header: Row) -> None:
     """An extra column is not used, so a slip in a title would lose its values."""
     for typed in dict.fromkeys(header.values()):
         title, wanted = heading(typed), heading(column)

@@ -1,0 +1,140 @@
+"""The rows of a roster's table, with their cells by column."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from oddsmith.errors import BadInput, listing, printable, quoted
+from oddsmith.spreadsheets.roster_columns import (
+    COINS,
+    SOUGHT,
+    SURE_TITLES,
+    TITLES,
+    IsReadable,
+    columns_of,
+    content,
+)
+from oddsmith.spreadsheets.sheets import Spreadsheet, heading, read_spreadsheet
+from oddsmith.spreadsheets.workbooks import UNSAVED
+
+_TOTAL = re.compile(r"(\w+ )?(sub)?totals?\W*|totals?( of|:| \().*|sum\W*")
+_AVERAGE = re.compile(r"(average|avg|mean)\W*")
+_STARTS_AS_DAMAGE = re.compile(r"\d*d\d|\d+-\d|\d+ ?[x×] ", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Line:
+    """A row's filled `cells` and their `titles`, by column. A cell that was set has no title."""
+
+    file: str
+    number: int
+    cells: Mapping[str, str]
+    titles: Mapping[str, str]
+    fault: str = ""  # of the whole row
+    seems_ascending: bool = False  # most of its table's armour classes are above 10
+
+    @property
+    def name(self) -> str:
+        return self.cells.get("name", "")
+
+    @property
+    def is_absent(self) -> bool:
+        return bool(re.fullmatch(r"0( ?\(.*)?", self.cells.get("count", "")))
+
+    def with_cell(self, column: str, text: str) -> "Line":
+        cells = {**self.cells, column: text}
+        if column == "attacks" and "weapon" not in cells and column in self.cells:
+            cells["weapon"] = self.cells[column]  # that cell held the damage too
+        titles = {each: title for each, title in self.titles.items() if each != column}
+        return replace(self, cells=cells, titles=titles)
+
+    def is_set(self, column: str) -> bool:
+        return column in self.cells and column not in self.titles
+
+    def placed(self, error: BadInput, column: str = "") -> BadInput:
+        """A fault in a file is plain BadInput, so that no sweep passes over it."""
+        if self.is_set(column):
+            return type(error)(f"{printable(self.name)}.{column}: {error}")
+        title = f", column {quoted(self.titles[column])}" if column in self.titles else ""
+        return BadInput(f"{printable(self.file)}, row {self.number}{title}: {error}")
+
+
+def check_cell(cell: str, notes: list[str]) -> None:
+    """For what a spreadsheet may leave in any cell."""
+    if re.search(r"\^\d", cell):
+        notes.append(f"{quoted(cell)} has a raised digit, which is taken for a footnote's mark")
+    if cell == UNSAVED:
+        raise BadInput(
+            "its formula has no saved value. Open the workbook in a spreadsheet program and save "
+            "it, or type the value."
+        )
+
+
+def read_lines(
+    source: Any, file: str, is_readable: IsReadable
+) -> tuple[tuple[Line, ...], tuple[str, ...]]:
+    """The rows, and notes on what was left out of them all."""
+    try:
+        sheet = read_spreadsheet(source, SOUGHT)
+    except BadInput:  # a sheet of treasure, with a Name and an Amount, is no second roster
+        sheet = read_spreadsheet(source, SOUGHT._replace(known=SURE_TITLES))
+    notes: list[str] = []
+    # Sums would pass for figures that their columns cannot hold.
+    rows = {
+        number: row
+        for number, row in sheet.rows.items()
+        if not any(_TOTAL.fullmatch(cell.casefold()) for cell in list(row.values())[:2])
+    }
+    try:
+        columns = columns_of(sheet._replace(rows=rows or sheet.rows), is_readable, notes)
+    except BadInput as error:
+        raise BadInput(f"{printable(file)}: {error}") from None
+    titles = {column: sheet.header[place] for column, place in columns.items()}
+    rated = (content(row.get(columns.get("ac", 0), "")) for row in sheet.rows.values())
+    armour = (re.match(r"-?\d{1,3}", cell) for cell in rated)
+    above_ten = [int(found[0]) > 10 for found in armour if found]
+    seems_ascending = 2 * sum(above_ten) > len(above_ten)
+    lines = []
+    for number, row in sheet.rows.items():
+        cells = {c: cell for c, p in columns.items() if (cell := content(row.get(p, "")))}
+        cells["name"] = row.get(columns["name"], "")
+        fault = _shift(sheet, number)
+        name, has_dice = cells["name"].casefold(), re.search(r"[-dD]\d", cells.get("weapon", ""))
+        # A spreadsheet cannot average dice, so a row that has them is an average creature.
+        if _TOTAL.fullmatch(name) or (_AVERAGE.fullmatch(name) and not has_dice):
+            fault = f"{quoted(cells['name'])} looks like a row of totals. Delete or rename it."
+        lines.append(Line(file, number, cells, titles, fault, seems_ascending))
+    return tuple(lines), (*_left_out(sheet, columns), *notes)
+
+
+def _left_out(sheet: Spreadsheet, columns: dict[str, int]) -> Iterator[str]:
+    filled = {place for row in sheet.rows.values() for place in row}
+    unused = [
+        quoted(sheet.header[place]) if place in sheet.header else f"column {place} (no title)"
+        for place in sorted(filled.difference(columns.values()))
+    ]
+    if unused:
+        yield f"columns not used: {listing(unused)}"
+    if sheet.hidden_rows:
+        yield f"hidden rows left out: {listing(map(str, sheet.hidden_rows))}"
+
+
+def _shift(sheet: Spreadsheet, number: int) -> str:
+    """What lies past the last title is a note, unless it looks pushed there by a comma."""
+    if number not in sheet.overlong:
+        return ""
+    last, row = max(sheet.header), sheet.rows[number]
+    beyond = row.get(last + 1, "")
+    is_a_column = 1 < len(sheet.overlong) == len(sheet.rows)
+    are_numbers = beyond.isdigit() and row.get(last, "").isdigit() and not is_a_column
+    is_after_notes = (
+        heading(sheet.header[last]) not in TITLES and not row.get(last, "")[:1].isdigit()
+    )
+    is_damage = _STARTS_AS_DAMAGE.match(beyond) and not COINS.search(beyond)
+    if is_after_notes or not (is_damage or are_numbers):
+        return ""
+    return (
+        f"{quoted(beyond)} lies beyond the last title, {quoted(sheet.header[last])}. Give its "
+        "column a title, or, if a comma has split a cell in two, put that cell in quotation marks."
+    )
