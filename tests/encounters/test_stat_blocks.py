@@ -154,6 +154,7 @@ def test_figures_are_read_as_printed(cells, column, wanted):
     ("attacks", "damage", "cause"),
     [
         ("6 (itching)", None, "no damage"),
+        ("6 (*)", None, "no damage"),
         ("1d3 fronds (special)", None, "no damage"),
         ("1 kiss", "level drain (2)", "no damage"),
         ("4 (1d8)", None, "a count or an average"),

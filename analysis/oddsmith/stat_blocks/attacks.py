@@ -287,7 +287,7 @@ class _Reader:
 
     def _after_a_count(self, times: int, inner: Cell) -> list[_Group]:
         """As in `3 (1d4/1d4/1d8)`. Other books print the average damage so, as in `4 (1d8)`."""
-        groups = self._bracketed(inner, times)
+        groups = self._bracketed(inner, times) if inner else [_Group(times, None)]
         blow = groups[0].blow if len(groups) == 1 < times else None
         if blow and not blow.weapon and int(blow.damage.mean) == times:
             raise self._refusal("may be a count or an average, with dice after it")
