@@ -133,8 +133,8 @@ def test_one_who_is_out_is_not_shown_as_stunned():
     red, blue = (pd.DataFrame([pair | {"damage": damage}]) for damage in (8, 1))
     fight = {"red": red, "blue": blue, "first": "red", "targeting": "in_order", "rounds": 1}
     told = repr(oddsmith.trace("skirmish", fight, house={"attack.misses_on": 0}, seed=1))
-    assert "blue hit_points [0 15]" in told.replace("hit points", "hit_points")
-    assert "stunned [yes" not in told
+    assert "blue hit points [0 15]" in " ".join(told.split())
+    assert "stunned" not in told
 
 
 def test_each_round_is_the_leader_s_turn_and_then_the_other_s():
