@@ -18,7 +18,7 @@ from oddsmith.engine.paired import outcomes_by_trial
 from oddsmith.engine.sampling.sampler import KeyedSampler
 from oddsmith.inputs.grid import Grid
 from oddsmith.inputs.setup import Setup
-from oddsmith.plain.mechanics.crowds import changes, live
+from oddsmith.plain.mechanics.crowds import changes, live, shelf
 from oddsmith.plain.mechanics.crowds.varying import Split, interruptible, number_of
 from oddsmith.rules.attack import blow
 
@@ -100,11 +100,10 @@ SIDES = {
 def calls_played_live(monkeypatch):
     """Small fights go live too, so that exact odds, which never do, can judge them."""
     monkeypatch.setattr(changes, "_MOST_PLAYS", 0)
-    changes._shelves.cache_clear()
+    monkeypatch.setattr(shelf, "_recent", [])
     play, calls = live.Live._play, []
     monkeypatch.setattr(live.Live, "_play", lambda *given: calls.append(play(*given)))
-    yield calls
-    changes._shelves.cache_clear()
+    return calls
 
 
 @pytest.mark.parametrize("name", HOUSES)

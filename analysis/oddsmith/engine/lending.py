@@ -4,11 +4,12 @@ Borrowed tables go on filling under the first version's book. So a loan is good 
 as they have read no entry in which the two books differ.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
+from oddsmith.model.game import is_built_in
 from oddsmith.model.rulebook import Book
 
 Key = tuple[Any, ...]
@@ -27,7 +28,9 @@ class Lender:
     @contextmanager
     def to(self, book: Book) -> Iterator[None]:
         """Round each play of a version, that of the first version before any other."""
-        self._check(changed := _changed_entries(self._first, book))
+        if (self._first.replacements, self._first.own) != (book.replacements, book.own):
+            raise NoLoan
+        self._check(changed := changed_entries(self._first, book))
         token = _lender.set(self)
         try:
             yield
@@ -46,17 +49,20 @@ class Lender:
             raise NoLoan
 
     def _check(self, changed: list[str]) -> None:
-        reads = [f"{name}." for name in self._book.reads]
-        if any(f"{name}.".startswith(read) for name in changed for read in reads):
+        if is_any_read(changed, self._book.reads):
             raise NoLoan
 
 
-def _changed_entries(first: Book, other: Book) -> list[str]:
+def is_any_read(entries: list[str], reads: Collection[str]) -> bool:
+    return any(f"{name}.".startswith(f"{read}.") for name in entries for read in reads)
+
+
+def changed_entries(first: Book, other: Book) -> list[str]:
     """Raises NoLoan for any other difference, such as a new row, which no read would show."""
-    if (first.replacements, first.own) != (other.replacements, other.own):
-        raise NoLoan
     changed = []
     for section in first.amended.keys() | other.amended.keys():
+        if not (is_built_in(section) or (section in first.own and section in other.own)):
+            continue  # only a house rule that the other lacks can read it
         old, new = first.entries(section), other.entries(section)
         if list(old) != list(new):
             raise NoLoan

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import partial
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -14,16 +14,14 @@ from oddsmith.plain.dealers import dealer
 from oddsmith.plain.every_way import TooManyWays, every_way
 from oddsmith.plain.mechanics.crowds.record import ANY, Record, Values, write_to
 from oddsmith.plain.mechanics.crowds.scene import Queueing, Reads, Scene, Step
-from oddsmith.plain.options import Options, options_of
+from oddsmith.plain.mechanics.crowds.shelf import Known, Shelf
 from oddsmith.plain.watchdog import Watchdog
 
-_MOST_WAYS, _MOST_KEPT, _MOST_BOOKS = 50_000, 100_000, 4
+_MOST_WAYS = 50_000
 _MOST_PLAYS = 4_000  # to fill one table
 
 # New values of fields, and amounts of notes, in the order of their names.
 Change = tuple[tuple[str, Any], ...]
-
-
 # A change for each record, and then the steps that are still to be played.
 Way = tuple[tuple[Change, ...], tuple[Step, ...]]
 # A field of the engine's own: the steps that a record has yet to play on itself and another.
@@ -48,54 +46,15 @@ class Leaving(NamedTuple):
 _NOTHING = Leaving()
 
 
-class Known:
-    """The ways of a call, which hold wherever the fields that it `reads` are the same."""
-
-    def __init__(
-        self, ways: dict[Way, float], reads: Reads, book_reads: set[str], plays: int = 1
-    ) -> None:
-        self.ways, self.book_reads, self.plays = ways, frozenset(book_reads), plays
-        self.reads = tuple(tuple(sorted(fields)) for fields in reads)
-
-    @cached_property
-    def options(self) -> Options:
-        return options_of(list(self.ways), list(self.ways.values()))
-
-
-class _Shelf(dict[Any, dict[Any, dict[Any, Known]]]):
-    """By the call, the fields read, and their values. It serves every run under an equal book."""
-
-    size = 0
-
-
-@lru_cache(maxsize=4)
-def _shelves(replacements: tuple[Any, ...]) -> list[tuple[Any, _Shelf]]:
-    return []
-
-
 class Changes:
     def __init__(self, kind: type[Record], book: Book) -> None:
         self.kind, self.book, self.dog = kind, book, Watchdog()
         # What a designer's own mechanics find outside themselves may be edited between runs.
-        shelves = _shelves(book.replacements) if is_built_in(kind) else []
-        shelf = next((each for amended, each in shelves if amended == book.amended), None)
-        if shelf is None:
-            shelves[:] = (book.amended, shelf := _Shelf()), *shelves[:_MOST_BOOKS]
-        self._shelf = shelf
+        self._shelf = Shelf.under(book) if is_built_in(kind) else Shelf(book)
 
     def known(self, step: Step, records: Sequence[Values], book: Book, leaving: Leaving) -> Known:
-        call = step.function, step.arguments, leaving
-        for reads, by_values in self._shelf.get(call, {}).items():
-            if known := by_values.get(_seen(records, reads)):
-                break
-        else:
-            known = self._worked_out(step, records, leaving)
-            if self._shelf.size > _MOST_KEPT:
-                self._shelf.clear()
-                self._shelf.size = 0
-            self._shelf.size += 1
-            by_reads = self._shelf.setdefault(call, {})
-            by_reads.setdefault(known.reads, {})[_seen(records, known.reads)] = known
+        work_out = partial(self._worked_out, step, records, leaving)
+        known = self._shelf.known(step, leaving, records, work_out)
         book.reads |= known.book_reads
         return known
 
@@ -226,11 +185,6 @@ class Changes:
         for place, fields in zip(step.places, known.reads, strict=True):
             reads[place].update(field for field in fields if field not in written[place])
         return known
-
-
-def _seen(records: Sequence[Values], reads: Sequence[Sequence[str]]) -> tuple[Any, ...]:
-    pairs = zip(records, reads, strict=True)
-    return tuple([record.get(field, ...) for record, fields in pairs for field in fields])
 
 
 def _added(

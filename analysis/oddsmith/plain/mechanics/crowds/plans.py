@@ -107,7 +107,7 @@ class Plans:
                 tuple(Step(f, (0,), given) for f, where, given in steps[:now] if place in where)
                 for place in (0, 1)
             )
-            change, second, *_ = *changes, ()
+            change, second = changes[0], changes[1] if changes[1:] else ()
             if steps[now:]:
                 change, self.leave_steps = merged(change, ((LATER, steps[now:]),)), True
             spares = len(known.ways) == 1 and bool(steps) and steps[0].function is play_live
