@@ -17,8 +17,14 @@ from benchmarks.baselines.inlined import INLINED
 from benchmarks.timing import best_times
 
 # The least speed-up over the faster baseline: trial by trial, and by default.
-MARKS = {"attack": (2, 10), "footing": (2, 50), "fire": (5, 200), "poison": (3, 3), "duel": (2, 20)}
-MARKS["skirmish"] = (3, 3)
+MARKS = {
+    "attack": (2, 10),
+    "footing": (2, 50),
+    "fire": (5, 200),
+    "poison": (3, 3),
+    "duel": (2, 20),
+    "skirmish": (3, 3),
+}
 USUAL_MARK = (2, 2)
 
 

@@ -298,3 +298,17 @@ def test_a_fighter_who_always_goes_again_is_refused():
 
     with pytest.raises(BadInput, match="over 200 turns in a row"):
         oddsmith.simulate("duel", house=tireless, trials=10)
+
+
+def test_what_was_worked_out_under_one_book_misleads_no_other():
+    """One sure blow of 5 on 15 hit points stuns by the book, and blue then cannot answer."""
+
+    @replaces("take_blow")
+    def thick_hide(usual, fighter, damage, poison, cause):
+        usual(fighter, damage - 2, poison, cause)
+
+    sure = {"thac0": -20, "weapon": 5}
+    situation = {"red": sure, "blue": sure, "first": "red", "rounds": 1, "attack.misses_on": 0}
+    houses = [([], 15), ([{"duel.stun_share": 0.5}], 10), ([thick_hide], 12), ([heavier], 15)]
+    for house, left in houses * 2:
+        assert oddsmith.exact("duel", situation, house=house).mean("red_hit_points") == approx(left)
