@@ -107,6 +107,29 @@ def beasts(tmp_path):
         ("1 horn, defensive squirt", "1d7 horn, 3d5 squirt", "1d7"),
         ("1 horn, defensive squirt", "1d7/3d5", "1d7"),
         ("1 horn (1d7), defensive squirt (3d5)", None, "1d7"),
+        ("Mace or stomp (3d5)", None, "3d5"),
+        ("2 hooves or maces (1d5) and 1 horn (1d7)", None, "1d5 / 1d5 / 1d7"),
+        ("1 horn (1d7), breath or spit (3d5)", None, "1d7"),
+        ("1 horn (1d7), hoof (1d5), or tail (1d3)", None, "1d7"),
+        ("2 rams (1d5, 2d5, or 3d5)", None, "1d5 / 1d5"),
+        (None, "1d5, 1d5, or 1d7", "1d5 / 1d5"),
+        ("1 mace, 1 horn, or song", "1d5/1d7", "1d5 / 1d7"),
+        ("2 (horn, itching)", "1d7, itching", "1d7"),
+        ("1 (horn), see below", "1d7", "1d7"),
+        ("3/1 (hoof/hoof/horn)", "1d5/1d5/1d7", "1d5 / 1d5 / 1d7"),
+        ("1 or 2 (wings)", "1d5/1d5", "1d5 / 1d5"),
+        ("1 or 2 maces (1d5)", None, "1d5"),
+        ("3 (fronds) or 1 (horn)", "1d5/1d7", "1d5 / 1d5 / 1d5"),
+        ("ram or stomp", "1d5/1d7", "1d5"),
+        (None, "0 or 1d7", "1d7"),
+        ("1d3+1 flung cones (1d5)", None, "1d5 / 1d5"),
+        ("1 horn (1d7) and up to 4 maces (1d5)", None, "1d7 / 1d5"),
+        ("1 +2 mace (1d5+2)", None, "1d5+2"),
+        ("1 horn (1d7]", None, "1d7"),
+        ("1 horn (1d7), breath weapon", None, "1d7"),
+        ("2 hooves, 1 horn (1d3 each)", None, "1d3 / 1d3 / 1d3"),
+        (None, "horn (d5-d7)", "1d5"),
+        ("3 HD: 2 hooves (1d5); 9 HD: 2 hooves (2d5)", None, "1d5 / 1d5"),
     ],
 )
 def test_attacks_are_read_as_printed(attacks, damage, wanted):
@@ -136,6 +159,10 @@ def test_attacks_are_read_as_printed(attacks, damage, wanted):
         ({"HD": "9 (trunk 40 hp, roots 5 hp each)"}, "hit_points", "9d8"),
         ({"HD": "7 (+1d3 hp)"}, "hit_points", "7d8+1d3"),
         ({"HD": "2+9hp"}, "hit_points", "2d8+9"),
+        ({"HD": "2+9hp (young: 1)"}, "hit_points", "2d8+9"),
+        ({"HD": "2 to 5 hit dice"}, "hit_points", "2d8"),
+        ({"HD": "4/7/10"}, "hit_points", "4d8"),
+        ({"HD": "1/2+1d3"}, "hit_points", "1d4+1d3"),
         ({"HD": "13 (+10)"}, "hit_points", "13d8"),
         ({"HD": "1d4-1 hp"}, "hit_points", "max(1, 1d4-1)"),
         ({"HD": "2/5/9", "Attacks": "1", "Damage": "1d5/2d5/3d5"}, "attacks", "1d5"),
@@ -157,6 +184,7 @@ def test_figures_are_read_as_printed(cells, column, wanted):
         ("6 (*)", None, "no damage"),
         ("1d3 fronds (special)", None, "no damage"),
         ("1 kiss", "level drain (2)", "no damage"),
+        ("Kiss (1d5 WIS)", None, "no damage"),
         ("4 (1d8)", None, "a count or an average"),
     ],
 )
@@ -180,19 +208,61 @@ def test_any_cell_is_read_or_is_the_rows_problem(title, pieces):
         ({"Attacks": "2 hooves or 1 horn", "Damage": "1d2 hoof/1d8 horn"}, "rest is not played"),
         ({"Attacks": "1 horn, 1 tail", "Damage": "1d8 horn/1d2 horn"}, None),
         ({"Attacks": "as many as 4 heads"}, "does not start with its number"),
-        ({"Damage": "horn (1d8) (3d6 in spring)"}, '"3d6 in spring" is not played'),
+        ({"Damage": "horn (1d8) (3d6 in spring)"}, 'no use is made of "3d6"'),
         ({"Damage": "1d4 + poison"}, '"poison" is not played: give Orc one in a column called'),
         ({"Damage": "1d4 + poison", "Poison": "vex"}, None),
         ({"Attacks": "1 horn + itching"}, '"itching" is not played'),
         ({"Attacks": "1 horn (poison)"}, '"poison" is not played: give Orc one'),
         ({"Attacks": "1 horn/gust"}, '"gust" is not played'),
         ({"Attacks": "1 breath"}, None),
+        ({"Attacks": "1 horn (+2 to hit)"}, 'no use is made of "+2"'),
+        (
+            {"Attacks": "1 horn, 1 gaze"},
+            'no use is made of "1 gaze"',
+        ),
+        ({"Attacks": "1 per stalk"}, '"per stalk" is counted once'),
+        ({"Attacks": "varies"}, "so it makes one"),
+        ({"Attacks": "3 (2 hooves, horn)", "Damage": "1d5/1d5/1d7"}, None),
+        ({"Attacks": "1 (frond)", "Damage": "1d5 frond"}, None),
+        ({"Damage": "enormous mace"}, '"enormous mace" is taken for a plain mace'),
+        ({"Damage": "1d5 by moonlight"}, "is played as plain damage"),
+        ({"Damage": "horn (1d5) + itching"}, '"itching" is not played'),
+        ({"AC": "6 (2)"}, "only 6 is used"),
+        ({"AC": "6 [13] + shields"}, "only 6 is used"),
+        ({"AC": "6 [13]", "THAC0": "19 [+1]", "Str": "16 (+2)", "No.": "1d3 (2d6)"}, None),
+        ({"HD": "6 (48 hp)"}, "only 6 is used"),
+        ({"HD": "6 (attacks as 2)"}, "only 6 is used"),
+        ({"HD": "6-1d3"}, "only 6 is used"),
+        ({"HD": "6* (27hp)"}, None),
+        ({"HP": "9 (30 when roused)"}, "only 9 is used"),
+        ({"HP": "9 (2d8)"}, None),
         ({"Attacks": "1 horn + fire", "Damage": "1d8 + 1d4 fire"}, None),
     ],
 )
 def test_what_is_left_unplayed_is_said_and_nothing_else(cells, said):
     notes = " ".join(oddsmith.roster(pd.DataFrame([ORC | cells])).notes)
     assert said in notes if said else not notes
+
+
+@settings(derandomize=True, max_examples=400, deadline=None)
+@given(
+    st.sampled_from(["Damage", "Attacks", "HD", "AC", "HP"]),
+    st.sampled_from(["2", "1d4", "2 hooves", "1/2", "2*", "3 [16]", "axe"]),
+    st.lists(st.sampled_from([*"([/,+- ", " or ", " hp", " x", " per ", " horn "]), max_size=3),
+    st.sampled_from(["", ")", "]", " hp)", "%", " ft"]),
+)
+def test_a_stray_figure_is_used_or_said_or_refused(title, start, between, end):
+    pages = [
+        oddsmith.roster(pd.DataFrame([ORC | {title: f"{start}{''.join(between)}{stray}{end}"}]))
+        for stray in ("3d5", "3d7")
+    ]
+    assert pages[0].notes or pages[0].rows.problem[0] or not pages[0].rows.equals(pages[1].rows)
+
+
+@pytest.mark.parametrize(("title", "step", "is_said"), [("AC", 1, 1), ("AC", -1, 0), ("DAC", 1, 0)])
+def test_armour_that_rises_with_hit_dice_may_count_up_from_0(title, step, is_said):
+    rows = [{"Name": "Newt", "HD": n, title: 5 + step * (n // 3), "Dmg": 2} for n in range(1, 15)]
+    assert ("rises with hit dice" in str(oddsmith.roster(pd.DataFrame(rows)).notes)) == is_said
 
 
 def test_a_listing_shows_ranks_missiles_morale_and_spells_after_its_first_columns():

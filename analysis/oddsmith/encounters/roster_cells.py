@@ -82,11 +82,7 @@ def _save(cell: str, notes: list[str]) -> Any:
 
 def _armour(cell: str, notes: list[str]) -> int | tuple[Armour, bool]:
     """The first figure, or (armour, shield) for the rulebook to rate."""
-    # A figure with its twin in square brackets is an armour class, whatever words stand round it.
-    if worded := re.fullmatch(r"[^\d(]*[a-z] (-?\d+ ?\[.*)|(-?\d+ ?\[\d+\]) \([^)]*", cell):
-        notes.append(f"of {quoted(cell)}, the first figure is used")
-        return _modifier(worded[1] or worded[2], [])
-    if not cell.lstrip("+&, ")[:1].isalpha():
+    if not cell.lstrip("+&, ")[:1].isalpha() or re.search(r"\d ?\[\d", cell):
         return _modifier(cell, notes)
     if rated := re.fullmatch(r"[^\d(]+\((?:AC )?(-?\d+)\)", cell):
         return _modifier(rated[1], notes)
@@ -140,7 +136,7 @@ EXTRAS: dict[str, Callable[[str, list[str]], Any]] = {
     "spell_save": partial(_word, "spell_save"),
 }
 READERS: dict[str, Callable[[str, list[str]], Any]] = {
-    "count": _figure("count", stat_blocks.dice),
+    "count": _figure("count", stat_blocks.count),
     "profession": _profession,
     "level": _level,
     "hit_dice": _level,

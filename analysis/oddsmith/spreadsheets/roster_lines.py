@@ -1,6 +1,7 @@
 """The rows of a roster's table, with their cells by column."""
 
 import re
+import statistics
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -105,7 +106,25 @@ def read_lines(
         if _TOTAL.fullmatch(name) or (_AVERAGE.fullmatch(name) and not has_dice):
             fault = f"{quoted(cells['name'])} looks like a row of totals. Delete or rename it."
         lines.append(Line(file, number, cells, titles, fault, seems_ascending))
+    if not seems_ascending and _armour_rises(lines):
+        notes.append(
+            f"the column {quoted(titles['ac'])} rises with hit dice, but is read as counting down. "
+            "If 0 is no armour, add 10 to each and title it AAC; if lower is better, title it DAC"
+        )
     return tuple(lines), (*_left_out(sheet, columns), *notes)
+
+
+def _armour_rises(lines: list[Line]) -> bool:
+    """Some books count up from 0, which no one cell shows. But greater monsters are tougher."""
+    found = (
+        [re.match(r"-?\d\d?", line.cells.get(c, "")) for c in ("hit_dice", "ac")] for line in lines
+    )
+    pairs = [(int(dice[0]), int(ac[0])) for dice, ac in found if dice and ac]
+    dice, armour = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
+    if len(pairs) < 3 or len({*dice}) == 1 or len({*armour}) == 1:
+        return False
+    # Three standard errors, so that a small band does not do it by chance.
+    return statistics.correlation(dice, armour) * len(pairs) ** 0.5 > 3
 
 
 def _left_out(sheet: Spreadsheet, columns: dict[str, int]) -> Iterator[str]:

@@ -5,13 +5,14 @@ told. It raises BadInput rather than guess in silence.
 """
 
 from oddsmith.stat_blocks.attacks import turns
-from oddsmith.stat_blocks.figures import HitDice, dice, effect, hit_dice, score, uses, whole
+from oddsmith.stat_blocks.figures import HitDice, count, dice, effect, hit_dice, score, uses, whole
 from oddsmith.stat_blocks.grammar import in_notation
 from oddsmith.stat_blocks.pairing import Blow
 
 __all__ = [
     "Blow",
     "HitDice",
+    "count",
     "dice",
     "effect",
     "hit_dice",

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -23,8 +24,11 @@ from oddsmith.stat_blocks.grammar import (
 )
 from oddsmith.stat_blocks.pairing import NOT_A_BLOW, Blow, Entry, Kind, stems, times_made
 from oddsmith.stat_blocks.phrases import ELEMENTS, plainly
+from oddsmith.stat_blocks.unused_figures import unused_figures
 
 MAX_ATTACKS = 20
+
+Turns = tuple[tuple[Blow, ...], ...]
 
 
 def _words(text: str) -> frozenset[str]:
@@ -41,6 +45,9 @@ _SOMETIMES = _words(
 _UNITS = _words("hp point points pt pts damage dmg")
 _ALL = _words("all each both")
 _SCALES = _words("hd level die dice foot age")
+# Any other word after a figure of damage may change what it means, as in `1d6 per leech`.
+_PLAIN_WORDS = _LIMBS | _UNITS | _ALL | ELEMENTS
+_PLAIN_WORDS |= _words("hit piercing slashing blunt type punch slam touch trample constrict")
 _RIDER = re.compile(
     rf"(?:\+ ?|\bplus |(?:[(/,&]|\band) ?(?=(?:{'|'.join(sorted(NOT_A_BLOW - {'special'}))})\b))"
     r"([a-z][a-z ]*[a-z])"
@@ -56,19 +63,36 @@ class _Group(NamedTuple):
     name: tuple[str, ...] = ()
 
 
-def turns(
-    damage: str, attacks: str, weapons: Collection[str], notes: list[str]
-) -> tuple[tuple[Blow, ...], ...]:
+def turns(damage: str, attacks: str, weapons: Collection[str], notes: list[str]) -> Turns:
     """A cycle of turns, each with its blows. Either cell may be empty."""
+    found, said = _audited(damage, attacks, tuple(weapons))
+    notes += said
+    return found
+
+
+@lru_cache(maxsize=4096)
+def _audited(damage: str, attacks: str, weapons: tuple[str, ...]) -> tuple[Turns, tuple[str, ...]]:
+    def shown(damage: str, attacks: str) -> str:
+        said: list[str] = []
+        found = _turns(damage, attacks, weapons, said)
+        blows = [[(str(blow.damage), blow.weapon) for blow in turn] for turn in found]
+        return str([blows, [note for note in said if " read as " not in note]])
+
+    notes: list[str] = []
+    found = _turns(damage, attacks, weapons, notes)
+    return found, (*notes, *unused_figures(shown, [damage, attacks]))
+
+
+def _turns(damage: str, attacks: str, weapons: Collection[str], notes: list[str]) -> Turns:
     if not damage and (both := _TWO_SENTENCES.fullmatch(attacks)):
         attacks, damage = both.groups()
     # Beside dice, "none" under Attacks means no special one.
     is_harmless = tidied(attacks) in _NO_ATTACK and not re.search(r"\d", damage)
     if is_harmless or tidied(damage) in _NO_ATTACK or _NONE_COUNTED.fullmatch(attacks):
         return ()
-    reader = _Reader(damage or attacks, weapons, notes, has_counts=not damage)
+    reader = _Reader(damage, attacks, weapons, notes)
     listed = reader.listed(is_counted=bool(attacks))
-    kinds = []
+    kinds, rate = [], re.fullmatch(r"(\d+) ?/ ?([12])( [a-zA-Z ()]+)?", attacks) if damage else None
     if damage and attacks:
         counted = plainly(attacks, notes)
         # With one damage, the bare word in `1 fist/whirlwind` is a choice or a remark.
@@ -77,7 +101,11 @@ def turns(
             counted = f"{bare[1]} + {bare[2]}"
         kinds = _kinds(counted, notes)
         notes += _riders(counted, damage)
-    rate = re.fullmatch(r"(\d+) ?/ ?([12])( [a-zA-Z ]+)?", attacks) if damage else None
+        is_a_name = reader.is_plain(counted) and not counted.endswith("s")
+        if not (kinds or is_a_name or listed[1:]):
+            notes.append(f"{quoted(attacks)} does not start with its number, so it makes one")
+    if each_of := re.search(r"\bper (?!round)\w+", tidied(attacks)):
+        notes.append(f"{quoted(each_of[0])} is counted once")
     if len(listed) == 1 and rate:
         fewer, more = int(rate[1]) // int(rate[2]), -(-int(rate[1]) // int(rate[2]))
         each = dict.fromkeys([fewer, more] if fewer else [more, fewer])
@@ -105,9 +133,21 @@ def _before_a_sign(part: Part) -> list[Token]:
 
 
 def _choices(cell: Cell) -> Cell:
-    """In `1 bite or breath, 1 tail`, the bare word is a choice for the bite alone."""
-    if len(cell) == 2 and not cell[1][0].asides and {t.type for t in cell[1][0].said} == {"WORD"}:
-        return cell[0] + cell[1][1:], cell[1][:1]
+    """In `1 bite or breath, 1 tail`, the bare word is a choice for the bite alone.
+
+    In `fist or club (2d8)`, the dice are those of either.
+    """
+    if len(cell) < 2 or {token.type for token in cell[1][0].said} != {"WORD"}:
+        return cell
+    (*before, last), (other, *after) = cell[:2]
+    if not other.asides:
+        return (cell[0] + cell[1][1:], cell[1][:1]) if len(cell) == 2 else cell
+    is_a_name = not last.asides and all(map(str.isdigit, last.of("FIGURE"))) and last.of("WORD")
+    if is_a_name and NOT_A_BLOW.isdisjoint(last.said + other.said) and other.asides[0]:
+        shared = last._replace(asides=other.asides)
+        return (
+            ((*before, shared, *after), *cell[1:]) if other.asides[0][0][0].of("FIGURE") else cell
+        )
     return cell
 
 
@@ -122,14 +162,16 @@ def _spread(groups: list[_Group]) -> list[_Group]:
     return [group for group, times in zip(groups, counts, strict=True) for _ in range(times)]
 
 
-def _kinds(typed: str, notes: list[str]) -> list[Kind]:
+def _kinds(typed: str, notes: list[str], *, are_attacks: bool = False) -> list[Kind]:
     """`3`, `2 claws/1 bite` or `claw/claw/bite`. A bonus to hit, or a label, counts nothing."""
     if re.match(r"[-+]\d|1?d20", tidied(typed)) or not re.search(r"[^\W_]", typed):
         return []
     if spelt_out := re.fullmatch(r"(\d+) ?\(([^()]*[^\W\d][^()]*)\)", typed):
-        kinds = _kinds(spelt_out[2], [])
+        kinds = _kinds(spelt_out[2], [], are_attacks=True)
         if sum(kind.times for kind in kinds) == int(spelt_out[1]):
             return kinds
+        if re.search(r"\d", spelt_out[2]):
+            notes.append(f"of {quoted(typed)}, only the first figure is used")
     label = re.sub(r"[^\w/,]", " ", typed)  # with no figure in it, any punctuation will do
     counted = re.sub(r"\+ ?(?=\d+ [^\W\d])", ",", typed)
     cell = parsed(counted if re.search(r"\d", typed) else label.replace("_", " "))
@@ -139,9 +181,8 @@ def _kinds(typed: str, notes: list[str]) -> list[Kind]:
     while not parts[0].said and parts[0].asides[0]:
         parts = parts[0].asides[0][0]
     numbers = [_number_of(part, notes) for part in parts]
-    if numbers.count(None) == len(parts) and not all(_LIMBS & {*p.of("WORD")} for p in parts):
-        if any(figure.isdigit() for part in parts for figure in _before_a_sign(part)):
-            notes.append(f"{quoted(typed)} does not start with its number, so that is not used")
+    are_attacks |= len(cell) > 1 and len(parts) == 1 and not str(parts[0]).endswith("s")
+    if not (are_attacks or {*numbers} != {None} or all(_LIMBS & {*p.of("WORD")} for p in parts)):
         return []
     return [
         Kind(
@@ -177,17 +218,22 @@ def _times(part: Part, notes: list[str]) -> int | None:
 def _least(figure: str, notes: list[str]) -> int:
     if not figure.isdigit():
         notes.append(f"{quoted(figure)} attacks are counted as the fewest")
-    return int(re.split(r"\D", figure)[0] or 1)
+    return die_of(figure, []).low if "d" in figure else int(re.split(r"\D", figure)[0])
 
 
 class _Reader:
     """Of the cell that holds the damage. With `has_counts`, `2 claws` is no damage of 2."""
 
     def __init__(
-        self, typed: str, weapons: Collection[str], notes: list[str], *, has_counts: bool
+        self, damage: str, attacks: str, weapons: Collection[str], notes: list[str]
     ) -> None:
-        self.typed, self.notes, self.has_counts = typed, notes, has_counts
+        self.typed, self.notes, self.has_counts = damage or attacks, notes, not damage
         self.weapons = {re.sub(r"[\W_]", "", name): name for name in weapons}
+        self.plain = {*stems(" ".join([*_PLAIN_WORDS, *weapons]).replace("_", " "))}
+        self.named = stems(attacks) if damage else ()
+
+    def is_plain(self, words: str) -> bool:
+        return self.plain.issuperset(stems(words))
 
     def listed(self, *, is_counted: bool) -> list[_Group]:
         """An entry for each attack, whether or not it deals damage."""
@@ -217,7 +263,8 @@ class _Reader:
         carried = None
         for choice in _choices(cell):
             groups = list(self._groups(choice, carried))
-            if any(group.blow for group in groups):
+            blows = [group.blow for group in groups if group.blow]
+            if any(blow.weapon or blow.damage.high or choice == cell[-1] for blow in blows):
                 if len(cell) > 1:
                     self.notes.append(
                         f"{quoted(self.typed)} gives a choice, and the first that deals damage "
@@ -252,18 +299,14 @@ class _Reader:
         if "per" in part.said and _SCALES.intersection(part.said):
             raise self._refusal("depends on the creature's size")
         inner = next((a for a in part.asides if re.search(r"(?<![x\d])\d", written(a))), None)
-        for other in part.asides:
-            if other is not inner and re.search(r"\dd\d|\d-\d", written(other)):
-                self.notes.append(f"{quoted(written(other))} is not played")
         if self.has_counts and part.asides and len(said) == 1 and said[0].isdigit():
             return self._after_a_count(int(said[0]), inner or part.asides[0])
         if times is None and len(said) > 1 and said[1].type == "WORD" and said[1] not in _UNITS:
             has_damage = inner or len(part.of("FIGURE")) > 1 or self._weapon(part)
+            is_plural = "s" in (said[1][-1], said[-1][-1])
             if said[0].isdigit() and (self.has_counts or has_damage):
                 times, said = int(said[0]), said[1:]
-            elif (
-                self.has_counts and part.asides and said[0].type == "FIGURE" and said[1][-1] == "s"
-            ):
+            elif self.has_counts and part.asides and said[0].type == "FIGURE" and is_plural:
                 times, said = _least(said[0], self.notes), said[1:]
             elif said[0] in _NUMBERS:
                 times = _NUMBERS[said[0]]
@@ -274,9 +317,13 @@ class _Reader:
         signed = {n + 1 for n, token in enumerate(said) if token.type == "SIGN"}
         if any(token.type == "FIGURE" and n not in signed for n, token in enumerate(said)):
             return [_Group(times, Blow(self._damage(part, inner)))]
+        if rider := re.search(r"(\+|\bplus) ([a-z].*)", " ".join(said)):
+            self.notes.append(f"{quoted(rider[2])} is not played")
         if inner and not (weapon and inner[0][0].said[:1] in [("+",), ("-",)]):
             return self._bracketed(inner, times)
         if weapon:
+            if not self.is_plain(name := " ".join(_before_a_sign(part))):
+                self.notes.append(f"{quoted(name)} is taken for a plain {weapon}")
             bonus = re.search(r"[-+] ?\d+(?![\dd])", str(part))
             return [
                 _Group(times, Blow(Die(int(bonus[0].replace(" ", "")) if bonus else 0), weapon))
@@ -302,8 +349,6 @@ class _Reader:
         self.has_counts = has_counts
         if times is None or len(_spread(groups)) == times:
             return groups
-        if len(groups) > 1:
-            self.notes.append(f"{quoted(written(inner))} gives several, and the first is used")
         return [_Group(times, next((group.blow for group in groups if group.blow), None))]
 
     def _damage(self, part: Part, inner: Cell | None) -> Die:
@@ -314,11 +359,13 @@ class _Reader:
             rest += inner[0][0].said
         elif inner and len(part.said) == 1 and len(die) == 1:
             raise self._refusal("may be a count or an average, with dice after it")
-        elif inner:
-            self.notes.append(f"{quoted(written(inner))} is not played")
         signs = [n for n, token in enumerate(rest) if token.type == "SIGN"]
         if any(token.type == "FIGURE" for token in rest[: signs[0] if signs else None]):
             raise self._refusal("has two figures for one attack")
+        asides = () if signs else part.asides  # which then belong to what is added
+        after = " ".join([*_before_a_sign(part)[first + 1 :], *map(written, asides)])
+        if not self.plain.union(self.named).issuperset(stems(after)):
+            self.notes.append(f"{quoted(part)} is played as plain damage, on every hit")
         for start, end in zip(signs, [*signs[1:], None], strict=False):
             sign, *added = rest[start:end]
             if added and added[0].type == "FIGURE" and ELEMENTS.issuperset(added[1:]):

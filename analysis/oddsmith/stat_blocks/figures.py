@@ -8,12 +8,18 @@ from oddsmith.dice import Die
 from oddsmith.errors import BadInput, quoted
 from oddsmith.stat_blocks.grammar import Part, as_date, die_of, in_notation, parsed, tidied
 
+_MARKS = r"(?:[ *†‡]|\^\d)*"
+_UNIT = r"(?: ?(?:hps?|(?:hit ?)?points?))"
 _POINTS = {"hp", "hps", "hit", "point", "points", "pts", "pt", "h", "p"}
 _PLACES = {"wild", "wilderness", "lair", "dungeon", "in", "the", "each"}
 _SMALLEST_DIE = re.compile(r"(?:(\d+) )?([13])/([2-8])(?![\d/])|(\d*)[.,](5|25)\b")
 _COUNTED = re.compile(r"(\d*)(?:d(\d+))?([-+].*)?")
 # Without its unit, the figure in `9 (+8)` is a bonus to hit.
-_POINTS_ADDED = re.compile(r"(\d+)\** ?\(?\+ ?(\d[\dd-]*) ?(hps?|hit points?)\)?")
+_POINTS_ADDED = re.compile(rf"(?i)^(\d+)\** ?(\()?\+ ?(\d[\dd-]*){_UNIT}(?(2)\))")
+_PLAIN_HIT_DICE = re.compile(
+    rf"((\d+ )?\d/\d|\d*[.,]2?5|\d*d?\d+)( ?(-|to) ?\d+|({_MARKS}\+ ?\d*[-d]?\d+)*)"
+    rf"({_UNIT}| ?hd)?{_MARKS}(\((?P<points>\d+|\dd\d){_UNIT}\){_MARKS})?"
+)
 _TIMES_DICE = re.compile(r"(?<=\)) ?[x×] ?(?=\d)|(?<=[\d)]) ?[x×] ?(?=\d*d\d|\()")
 _MEAN_OF_A_HIT_DIE = 4.5
 # The middle of the scores that each word stands for.
@@ -37,31 +43,35 @@ class HitDice(NamedTuple):
         return die if die.low > 0 or len(die) == 1 else Die(f"max(1, {die})")
 
 
-def _first(typed: str, notes: list[str], example: str, *, may_add: bool = False) -> Part:
+def _first(typed: str, example: str) -> Part:
     """The first part of the first choice, which must hold a figure."""
-    cell = parsed(typed)
-    part = cell[0][0]
+    part = parsed(typed)[0][0]
     if not part.of("FIGURE") or part.of("EACH"):
         raise BadInput(f"{quoted(typed)} is not {example}.")
-    used = 2 if may_add and part.of("SIGN") == ["+"] else 1
-    if len(cell) > 1 or len(cell[0]) > 1 or len(part.of("FIGURE")) > used:
-        notes.append(f"{quoted(typed)} gives several figures, and the first is used")
     return part
+
+
+def _only(typed: str, used: object) -> str:
+    """The note for any cell that is not in a form known to say nothing more."""
+    return f"of {quoted(typed)}, only {used} is used"
 
 
 def whole(typed: str, notes: list[str]) -> int:
     """The first figure of `5 [14]`, `16 [+3]` or `7 (9 with king)`."""
     text = tidied(typed)
-    if inside := re.fullmatch(r"[^\d(]*\((\d+ \[.*)\)", text):  # as in: by HD (17 [+2] to ...)
-        text = inside[1]
-    part = _first(text, notes, "a whole number")
+    # A figure with its twin in square brackets stands out, whatever words are round it.
+    paired = re.fullmatch(r"\D*?(-?\d+) ?\[[-+]?\d+\].*", text)
+    part = _first(paired[1] if paired else text, "a whole number")
     place = next(n for n, token in enumerate(part.said) if token.type == "FIGURE")
     figure = re.fullmatch(r"(\d+)( ?(-|to) ?\d+)?", part.said[place])
     if not figure or part.of("TIMES") or part.said[0].type == "WORD":
         raise BadInput(f"{quoted(typed)} is not a whole number.")
-    if figure[2]:
-        notes.append(f"{quoted(typed)} gives several figures, and the first is used")
-    return -int(figure[1]) if place and part.said[place - 1] == "-" else int(figure[1])
+    number = -int(figure[1]) if place and part.said[place - 1] == "-" else int(figure[1])
+    plain = re.fullmatch(rf"[-+]? ?\d+{_MARKS}(?:[(\[]([-+]?\d+)[)\]])?{_MARKS}", text)
+    # The twin is the same figure on the other scale, which books start from 19 or from 20.
+    if not plain or (plain[1] and number + int(plain[1]) not in (19, 20)):
+        notes.append(_only(typed, number))
+    return number
 
 
 def score(typed: str, notes: list[str]) -> int:
@@ -70,7 +80,7 @@ def score(typed: str, notes: list[str]) -> int:
     if span := re.fullmatch(r"(?:[^\d(]*\()?(\d+)(?: ?- ?(\d+))?\)?", text):
         return (int(span[1]) + int(span[2] or span[1])) // 2
     word = re.split(r"\W", text)[0]
-    return _SCORES[word] if word in _SCORES else whole(typed, notes)
+    return _SCORES[word] if word in _SCORES else whole(re.sub(r"\([-+]?\d\)", "", typed), notes)
 
 
 def dice(typed: str, notes: list[str]) -> Die:
@@ -83,7 +93,7 @@ def dice(typed: str, notes: list[str]) -> Die:
     if (die := in_notation(_TIMES_DICE.sub("*", typed), notes)) is not None:
         return die
     parted = re.sub(r"(?<=\d) (?=(wild|lair) \d)", ", ", typed, flags=re.IGNORECASE)
-    part = _first(parted, notes, "a number, or dice such as 2d4")
+    part = _first(parted, "a number, or dice such as 2d4")
     if "-" in part.of("SIGN") or not {*part.of("WORD")} <= _POINTS | _PLACES:
         raise BadInput(f"{quoted(typed)} is not a number, or dice such as 2d4.")
     die, *more = (die_of(figure, notes) for figure in part.of("FIGURE"))
@@ -92,19 +102,41 @@ def dice(typed: str, notes: list[str]) -> Die:
     die = sum(more, die)
     for times in part.of("TIMES"):
         die *= int(times[1:])
+    if not re.fullmatch(rf"[-+\ddx ]+{_UNIT}?{_MARKS}|\d+ ?\(\d*d[-+\d ]+\)", text):
+        notes.append(_only(typed, die))
     return die
+
+
+def count(typed: str, notes: list[str]) -> Die:
+    """Books print the number in a lair in brackets, as in `1d6 (3d6)`."""
+    return dice(re.sub(r"(?i)(?<=\d) \([-+\ddx× ]+\)$|^wild ", "", typed), notes)
 
 
 def hit_dice(typed: str, notes: list[str]) -> HitDice:
     """`4+1`, `1-1`, `1/2`, `3**`, `4 (18hp)`, `2d8+2` or `1-4 hp`."""
+    text = re.sub(r"^(\d\d?)/(\d\d?)/(\d\d)(?=\**$)", _sizes, typed)
+    text = re.sub(r"(?i)hit di(c?e)\b", "HD", _POINTS_ADDED.sub(r"\1+\3", text))
+    found, plain = _hit_dice(text, notes), _PLAIN_HIT_DICE.fullmatch(tidied(text))
+    # Hit points in brackets say nothing new if they are the average.
+    if not plain or (plain["points"] and abs(Die(plain["points"]).mean - found.rolled(8).mean) > 1):
+        dice = f"{found.number}{f'd{found.sides}' if found.sides else ''}{found.bonus}"
+        notes.append(_only(typed, dice if found.points is None else f"{found.points} hp"))
+    return found
+
+
+def _sizes(three: re.Match[str]) -> str:
+    """Even steps, as in `8/12/16`, are sizes and no date."""
+    low, middle, high = map(int, three.groups())
+    return " or ".join(three.groups()) if high - middle == middle - low > 0 else three[0]
+
+
+def _hit_dice(typed: str, notes: list[str]) -> HitDice:
     text = tidied(typed)
-    if added := _POINTS_ADDED.fullmatch(text):
-        return hit_dice(f"{added[1]}+{added[2]}", notes)
     if found := _SMALLEST_DIE.match(text):
         part_of_one = Fraction(f"{found[2]}/{found[3]}" if found[2] else f"0.{found[5]}")
-        bonus = re.match(r"[-+]\d+", text[found.end() :].replace(" ", ""))
+        bonus = re.match(r"([-+]\d*d?\d+)+", re.sub(r"[ *]", "", text[found.end() :]))
         return HitDice(int(found[1] or found[4] or 0) + part_of_one, bonus[0] if bonus else "")
-    part = _first(typed, notes, "a level, or hit dice such as 4+1", may_add=True)
+    part = _first(typed, "a level, or hit dice such as 4+1")
     figure, *more = part.of("FIGURE")
     if part.said[0].type == "SIGN" or part.of("TIMES"):
         raise BadInput(f"{quoted(typed)} is not a level, or hit dice such as 4+1.")

@@ -15,7 +15,7 @@ _GRAMMAR = r"""
 cell: choice (_OR choice)*
 choice: part (_THEN part)*
 part: (EACH | TIMES | FIGURE | SIGN | WORD | aside)*
-aside: "(" cell ")" | "[" cell "]"
+aside: ("(" | "[") cell (")" | "]")
 
 EACH.4: /\d+(\ ?(or|to|-)\ ?\d+)?\ ?x(?!\ ?\d+(?![\dd]|-\d))(?=[^a-z]|d\d|[a-z]{3})/
 TIMES.3: /x\ ?\d+(?![\dd])/

@@ -8,7 +8,7 @@ from oddsmith.dice import Die
 from oddsmith.errors import BadInput, quoted
 
 NOT_A_BLOW = {"gaze", "breath", "spell", "spells", "song", "special", "magic", "charm", "wail"}
-NOT_A_BLOW |= {"poison", "paralysis", "web"}
+NOT_A_BLOW |= {"poison", "paralysis", "web", "see"}
 
 
 class Blow(NamedTuple):
@@ -50,6 +50,10 @@ def times_made(
     if left and nameless:
         blows = [entries[n].blow for n in left]
         in_order = _in_order(blows[: _used(blows, nameless, damage, attacks)], nameless)
+        is_the_most = re.match(rf"\d+ ?(or|to|-) ?{len(entries)}\b", attacks)
+        if in_order is None and is_the_most and kinds[0].times < len(entries):  # `1 or 2 hooves`
+            notes.append(f"{quoted(attacks)} is counted as the {len(entries)} that have damage")
+            return [1] * len(entries)
         if in_order is None:
             raise BadInput(
                 f"{quoted(damage)} lists {sum(bool(entry.blow) for entry in entries)} attacks, but "
@@ -106,7 +110,7 @@ def _used(blows: list[Blow | None], kinds: list[Kind], damage: str, attacks: str
     if is_single and blows[0] and re.search(r", ?\S+( \(.*\))?,? or \d", damage):
         return 1
     _, *more = re.split(r"\bor(?![a-z])|\+", attacks.casefold(), maxsplit=1)
-    if not (more and re.match(r"\d+ (?!(or|to)\b)[^\W\d]", attacks)):
+    if not (more and re.match(r"(\d+ \(?)?(?!(or|to)\b)[^\W\d]", attacks)):
         return len(blows)
     each, in_all = iter(blows), sum(kind.times for kind in kinds)
     groups = [list(islice(each, kind.times)) for kind in kinds]

@@ -6,13 +6,13 @@ from oddsmith.stat_blocks.grammar import tidied
 
 # Damage of these kinds comes with every hit. Any other that is named, such as a hug, may not.
 ELEMENTS = {"acid", "fire", "heat", "flame", "cold", "lightning", "shock", "damage"}
-ELEMENTS |= {"electricity", "electrical"}
+ELEMENTS |= {"electricity", "electrical", "frost", "freeze"}
 
 _FIGURE = r"(?<![\w-])(\d*d\d+([-+]\d+)?|\d+(-\d+)?)"
 _ABILITY = "str(ength)?|con(stitution)?|dex(terity)?|int(elligence)?|wis(dom)?|cha(risma)?"
 _NOT_DAMAGE = re.compile(
     # What a hit drains.
-    rf"\b\d+ (?=(levels?|((points?|pts?\.?) )?(of )?({_ABILITY}))\b)"
+    rf"{_FIGURE} (?=(levels?|((points?|pts?\.?) )?(of )?({_ABILITY}))\b)"
     r"|(?<=drain) ?\(\d\)"
     # How far, how likely, how long and how often. A few feet may be those that trample.
     r"|(?<![\w-])\d+(-\d+)? ?(['’\u2032\"”]+|%|ft\b\.?|yards?\b|yds?\b)|\b\d\d+[ -]f(ee|oo)t\b"
@@ -31,10 +31,21 @@ _PLAINER = {
     rf" and (?={_FIGURE} ({'|'.join(sorted(ELEMENTS))})\))": " + ",
     # A weapon's bonus is in the dice that follow it.
     r"\(\+\d\) ?(?=\(\d*d\d)": "",
-    r"^up to (?=\d)": "1 to ",
+    r"(?<![^ ])\+\d (?=[a-z][a-z -]*\(\d*d\d)": "",
+    r"\bup to (?=\d)": "1 to ",
+    r"^(\d+) or (\d+) (?=[a-z]{3,}s\b)": r"\1 to \2 ",
+    r"\bbreath weapon": "breath",
+    r"^(\d+ [a-z]+)((,| and) [\d a-z]+ (\([^()]* each\)))$": r"\1 \4\2",
+    # One routine for each size.
+    r"^\d+ hd: ([^;]*); \d+ hd:": r"\1 or",
+    # So many a round, as in: 3/1 (claw/claw/bite)
+    r"^(\d+)/1 (?=\([a-z])": r"\1 ",
 }
+# `1d4, 1d6, or 1d8` is one of three, where `1d4, 1d4, or 1d8` is two attacks or one.
+_ONE = r"(\d*d\d+([-+]\d+)?|\d+-\d+|(1 )?[a-z]+(?<!s) \(\d*d\d[^(),]*\))"
+_ONE_OF = re.compile(rf"(?:^|(?<=\()){_ONE}, (?!\1,)({_ONE}, )+or (?=[^,]*\d)")
 _SOME_DICE = re.compile(r"(\d+) ?(?:-|to) ?(\d+) (d\d+)\b")
-_DICE_TO_DICE = re.compile(r"((\d+)d(\d+)) ?(?:-|to) ?(\d+)d(\d+)")
+_DICE_TO_DICE = re.compile(r"(?:^|(?<=[a-z] \())((\d*)d(\d+)) ?(?:-|to) ?(\d*)d(\d+)")
 
 
 def plainly(typed: str, notes: list[str]) -> str:
@@ -42,12 +53,13 @@ def plainly(typed: str, notes: list[str]) -> str:
     text = _NOT_DAMAGE.sub("", tidied(typed))
     for phrase, plainer in _PLAINER.items():
         text = re.sub(phrase, plainer, text)
+    text = _ONE_OF.sub(lambda found: re.sub(r",( or)? ", " or ", found[0]), text)
     for some in _SOME_DICE.finditer(text):
         if int(some[1]) < int(some[2]):
             notes.append(f"{some[0]} is a range of dice, and the fewest are used")
             text = text.replace(some[0], some[1] + some[3])
-    span = _DICE_TO_DICE.match(text)
-    if span and int(span[2]) * int(span[3]) < int(span[4]) * int(span[5]):
+    span = _DICE_TO_DICE.search(text)
+    if span and int(span[2] or 1) * int(span[3]) < int(span[4] or 1) * int(span[5]):
         notes.append(f"{span[0]} is a range of dice, and the least is used")
-        text = span[1] + text[span.end() :]
+        text = text[: span.end(1)] + text[span.end() :]
     return text.strip() or typed
