@@ -8,7 +8,7 @@ from oddsmith.dice import Die
 from oddsmith.errors import BadInput, quoted
 from oddsmith.stat_blocks.grammar import Part, as_date, die_of, in_notation, parsed, tidied
 
-_MARKS = r"(?:[ *†‡]|\^\d)*"
+_MARKS = r"(?:[ *†‡]|\^\d)*+"
 _UNIT = r"(?: ?(?:hps?|(?:hit ?)?points?))"
 _POINTS = {"hp", "hps", "hit", "point", "points", "pts", "pt", "h", "p"}
 _PLACES = {"wild", "wilderness", "lair", "dungeon", "in", "the", "each"}
@@ -17,7 +17,7 @@ _COUNTED = re.compile(r"(\d*)(?:d(\d+))?([-+].*)?")
 # Without its unit, the figure in `9 (+8)` is a bonus to hit.
 _POINTS_ADDED = re.compile(rf"(?i)^(\d+)\** ?(\()?\+ ?(\d[\dd-]*){_UNIT}(?(2)\))")
 _PLAIN_HIT_DICE = re.compile(
-    rf"((\d+ )?\d/\d|\d*[.,]2?5|\d*d?\d+)( ?(-|to) ?\d+|({_MARKS}\+ ?\d*[-d]?\d+)*)"
+    rf"((\d+ )?\d/\d|\d*[.,]2?5|\d*d?\d+)( ?(-|to) ?\d+|{_MARKS}\+ ?(\d+(-\d+)?|\d*d\d+(\+\d+)?))?"
     rf"({_UNIT}| ?hd)?{_MARKS}(\((?P<points>\d+|\dd\d){_UNIT}\){_MARKS})?"
 )
 _TIMES_DICE = re.compile(r"(?<=\)) ?[x×] ?(?=\d)|(?<=[\d)]) ?[x×] ?(?=\d*d\d|\()")
@@ -115,6 +115,7 @@ def count(typed: str, notes: list[str]) -> Die:
 def hit_dice(typed: str, notes: list[str]) -> HitDice:
     """`4+1`, `1-1`, `1/2`, `3**`, `4 (18hp)`, `2d8+2` or `1-4 hp`."""
     text = re.sub(r"^(\d\d?)/(\d\d?)/(\d\d)(?=\**$)", _sizes, typed)
+    text = re.sub(r"^(\d+\+\d+)-(?=\d+\+\d)", r"\1 to ", text)
     text = re.sub(r"(?i)hit di(c?e)\b", "HD", _POINTS_ADDED.sub(r"\1+\3", text))
     found, plain = _hit_dice(text, notes), _PLAIN_HIT_DICE.fullmatch(tidied(text))
     # Hit points in brackets say nothing new if they are the average.

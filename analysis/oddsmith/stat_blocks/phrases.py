@@ -36,16 +36,25 @@ _PLAINER = {
     r"^(\d+) or (\d+) (?=[a-z]{3,}s\b)": r"\1 to \2 ",
     r"\bbreath weapon": "breath",
     r"^(\d+ [a-z]+)((,| and) [\d a-z]+ (\([^()]* each\)))$": r"\1 \4\2",
-    # One routine for each size.
-    r"^\d+ hd: ([^;]*); \d+ hd:": r"\1 or",
+    # One routine for each size, of which the first is kept.
+    r"^[-\d]+ ?hd: ?([^;]*); ?[-\d]+ ?hd:.*": r"\1",
+    r"^(\S+) ?\([-\d]+ ?hd\), \S+ ?\([-\d]+ ?hd\).*": r"\1",
+    r"^(\d+-\d+) to \d+-\d+": r"\1",
     # So many a round, as in: 3/1 (claw/claw/bite)
     r"^(\d+)/1 (?=\([a-z])": r"\1 ",
 }
 # `1d4, 1d6, or 1d8` is one of three, where `1d4, 1d4, or 1d8` is two attacks or one.
 _ONE = r"(\d*d\d+([-+]\d+)?|\d+-\d+|(1 )?[a-z]+(?<!s) \(\d*d\d[^(),]*\))"
-_ONE_OF = re.compile(rf"(?:^|(?<=\()){_ONE}, (?!\1,)({_ONE}, )+or (?=[^,]*\d)")
+_ONE_OF = re.compile(rf"(?:^|(?<=\()){_ONE}, ?(?!\1,)({_ONE}, )+or (?=[^,]*\d)")
+_RANGE_AND_DICE = re.compile(r"(?<![\w-])(\d+)-(\d+) ?\(((\d+)d(\d+)([-+]\d+)?)\)")
 _SOME_DICE = re.compile(r"(\d+) ?(?:-|to) ?(\d+) (d\d+)\b")
 _DICE_TO_DICE = re.compile(r"(?:^|(?<=[a-z] \())((\d*)d(\d+)) ?(?:-|to) ?(\d*)d(\d+)")
+
+
+def _dice_of_a_range(found: re.Match[str]) -> str:
+    """`5-20 (3d6+2)` says which dice give the range."""
+    low, high, number, sides, bonus = (int(found[n] or 0) for n in (1, 2, 4, 5, 6))
+    return found[3] if (low, high) == (number + bonus, number * sides + bonus) else found[0]
 
 
 def plainly(typed: str, notes: list[str]) -> str:
@@ -53,7 +62,11 @@ def plainly(typed: str, notes: list[str]) -> str:
     text = _NOT_DAMAGE.sub("", tidied(typed))
     for phrase, plainer in _PLAINER.items():
         text = re.sub(phrase, plainer, text)
-    text = _ONE_OF.sub(lambda found: re.sub(r",( or)? ", " or ", found[0]), text)
+    text = _ONE_OF.sub(lambda found: re.sub(r",( or)? ?", " or ", found[0]), text)
+    text = _RANGE_AND_DICE.sub(_dice_of_a_range, text)
+    for low, high in re.findall(r"(?<![-+\dd])(\d+)-(\d+)(?![\dd])", text):
+        if int(low) >= int(high):
+            notes.append(f"{low}-{high} is no range, so it is a subtraction")
     for some in _SOME_DICE.finditer(text):
         if int(some[1]) < int(some[2]):
             notes.append(f"{some[0]} is a range of dice, and the fewest are used")

@@ -19,6 +19,8 @@ def unused_figures(read: Callable[..., object], cells: Sequence[str]) -> Iterato
     for place, cell in enumerate(cells):
         unused = []
         for figure in _FIGURE.finditer(cell):
+            if figure[0] == "0":  # there was nothing to lose
+                continue
             changed = f"{cell[: figure.start(1)]}{int(figure[1]) + _CHANGE}{cell[figure.end() :]}"
             with suppress(BadInput):  # then the figure was checked against something
                 if read(*cells[:place], changed, *cells[place + 1 :]) == reading:
