@@ -4,8 +4,8 @@ from oddsmith import replaces
 
 
 @replaces("turn")
-def cleave(usual, fighter, foe):
-    """Whoever drops a foe takes another turn at once."""
+def cleave(usual, fighter, foe, from_level=0):
+    """Whoever is of a high enough level and drops a foe takes another turn at once."""
     usual(fighter, foe)
-    if not foe.is_up:
+    if not foe.is_up and fighter.level >= from_level:
         fighter.goes_again = True

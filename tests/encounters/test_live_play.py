@@ -4,6 +4,7 @@ import math
 import operator
 import random
 from collections import Counter
+from decimal import Decimal
 from fractions import Fraction
 
 import numpy as np
@@ -12,13 +13,13 @@ from pytest import approx
 
 import oddsmith
 from encounters.fights import roster
-from oddsmith import BadInput, pick, pool, replaces, roll
+from oddsmith import BadInput, Die, pick, pool, replaces, roll
 from oddsmith.encounters.turn import strike, take_blow
 from oddsmith.engine.paired import outcomes_by_trial
 from oddsmith.engine.sampling.sampler import KeyedSampler
 from oddsmith.inputs.grid import Grid
 from oddsmith.inputs.setup import Setup
-from oddsmith.plain.mechanics.crowds import changes, live, shelf
+from oddsmith.plain.mechanics.crowds import live, probing, shelf
 from oddsmith.plain.mechanics.crowds.varying import Split, interruptible, number_of
 from oddsmith.rules.attack import blow
 
@@ -99,7 +100,7 @@ SIDES = {
 @pytest.fixture
 def calls_played_live(monkeypatch):
     """Small fights go live too, so that exact odds, which never do, can judge them."""
-    monkeypatch.setattr(changes, "_MOST_PLAYS", 0)
+    monkeypatch.setattr(probing, "_MOST_PLAYS", 0)
     monkeypatch.setattr(shelf, "_recent", [])
     play, calls = live.Live._play, []
     monkeypatch.setattr(live.Live, "_play", lambda *given: calls.append(play(*given)))
@@ -166,6 +167,52 @@ def test_a_house_rule_that_only_looks_meets_the_same_dice(mechanic, calls_played
     assert not found["difference"].any()
 
 
+def is_whole(number):
+    return type(number) is int
+
+
+def fits_a_decimal(number):
+    try:
+        return Decimal(number) > 0
+    except TypeError:
+        return False
+
+
+NOUGHT = 0
+
+
+@pytest.mark.parametrize(
+    "holds",
+    [
+        is_whole,
+        fits_a_decimal,
+        lambda number: number // 1000 is NOUGHT and number is +number,
+        lambda number: isinstance(number, int),
+        lambda number: (Die("d4") + number).low == number + 1,
+    ],
+)
+def test_a_house_rule_cannot_tell_how_it_is_played(holds, calls_played_live):
+    """All of these hold for a plain number, so red always runs away."""
+
+    @replaces("turn")
+    def wary(usual, fighter, foe):
+        fighter.fled = holds(fighter.hit_points)
+
+    situation = {"red.hit_points": "3d8", "first": "red", "rounds": 1}
+    found = oddsmith.simulate("duel", situation, house=wary, trials=500, seed=1, grouped=False)
+    assert found.mean("blue_wins") == 1
+
+
+def test_one_that_could_tell_is_refused_where_tables_would_take_minutes():
+    @replaces("turn")
+    def wary(usual, fighter, foe):
+        if is_whole(fighter.hit_points + foe.hit_points + foe.full_hit_points):
+            usual(fighter, foe)
+
+    with pytest.raises(BadInput, match=r"(?s)def wary.*isinstance for type"):
+        oddsmith.simulate("duel", {"red.hit_points": "30d8"}, house=wary, trials=10)
+
+
 @replaces("turn")
 def measures_a_number(usual, fighter, foe):
     if 60 < fighter.hit_points + foe.hit_points < 64:
@@ -195,7 +242,7 @@ def test_a_turn_that_never_ends_in_some_trials_is_refused():
             roll("d2")
 
     situation = {"red.hit_points": "9d8", "blue.hit_points": "9d8", "rounds": 1}
-    with pytest.raises(BadInput, match="still going after 500 steps"):
+    with pytest.raises(BadInput, match=r"(?s)def dither.*still going after 500 steps"):
         oddsmith.simulate("duel", situation, house=dither, trials=200, seed=1, grouped=False)
 
 

@@ -237,12 +237,30 @@ def short_of_a_foe(usual, fighter, foe):
     usual(fighter)
 
 
+@replaces("take_blow")
+def halved(usual, fighter, damage, poison, cause):
+    usual(fighter, damage / 2, poison, cause)
+
+
+@replaces("turn")
+def laid_low(usual, fighter, foe):
+    foe.is_up = False
+
+
+@replaces("strike")
+def by_its_name(usual, fighter, foe, weapon):
+    strike(fighter, foe, weapon)  # noqa: F821
+
+
 @pytest.mark.parametrize(
     ("house", "message"),
     [
         (misspelt, "no hitpoints. Did you mean hit_points"),
         (unrolled, "hit_points cannot be .1d6.*whole number"),
         (short_of_a_foe, "foe"),
+        (halved, "damage must be a whole number.*Divide with //"),
+        (laid_low, "is_up .* cannot be set"),
+        (by_its_name, "as usual"),
     ],
 )
 def test_a_slip_with_a_fighter_gets_its_line_and_the_fix(house, message):
@@ -312,3 +330,27 @@ def test_what_was_worked_out_under_one_book_misleads_no_other():
     houses = [([], 15), ([{"duel.stun_share": 0.5}], 10), ([thick_hide], 12), ([heavier], 15)]
     for house, left in houses * 2:
         assert oddsmith.exact("duel", situation, house=house).mean("red_hit_points") == approx(left)
+
+
+def test_a_house_rule_that_calls_its_mechanic_in_place_of_usual_is_told_so():
+    from oddsmith.encounters import turn as turns
+
+    @replaces("strike")
+    def again(usual, fighter, foe, weapon):
+        turns.strike(fighter, foe, weapon)
+
+    with pytest.raises(BadInput, match=r"(?s)def again.*Call usual in its place"):
+        oddsmith.exact("duel", house=again)
+
+
+def test_a_rest_heals_no_further_than_drained_hit_points():
+    @replaces("turn")
+    def drained(usual, fighter, foe):
+        if fighter.side == "party" and "drained" not in fighter.marks:
+            fighter.marks.add("drained")
+            fighter.hit_points, fighter.full_hit_points = 4, 10
+        foe.hit_points = 0 if fighter.side == "party" else foe.hit_points
+
+    sides = {"party": roster({"hit_points": 30}), "foes": roster({"hit_points": 1}), "times": 2}
+    found = oddsmith.exact("delve", sides, house=[{"delve.rest_heals": 20}, drained])
+    assert found.mean("party_hit_points") == approx(10)

@@ -225,7 +225,8 @@ class Side:
 
     def mustered(self, codes: list[Counts], trials: int) -> Fight:
         fight = self.rallied(self.crowd.mustered(codes, trials))
-        if self.recovers and any(len(creature.hit_points) > 1 for creature in self.creatures):
+        is_rolled = any(len(creature.hit_points) > 1 for creature in self.creatures)
+        if self.recovers and is_rolled and not self.crowd.keeps("full_hit_points"):
             fight[f"{self.name}_full"] = self.hit_points(fight)
         return fight
 
@@ -266,12 +267,15 @@ class Side:
 
     def full_hit_points(self, fight: Fight) -> Counts:
         """Of a side that `recovers`."""
+        if self.crowd.keeps("full_hit_points"):  # a house rule may have changed them
+            return self.crowd.values(fight, "full_hit_points")
         written = np.array([[creature.hit_points.low] for creature in self.creatures])
         return fight.get(f"{self.name}_full", written)
 
     def wounds(self, fight: Fight, place: int | slice = slice(None)) -> Counts:
         """Hit points lost, in a side that `recovers`: by each creature, or the one in a place."""
-        return self.full_hit_points(fight)[place] - self.crowd.values(fight, "hit_points", place)
+        left = self.crowd.values(fight, "hit_points", place)
+        return (self.full_hit_points(fight)[place] - left).clip(0)
 
     def out(self, fight: Fight, hit_points: Counts) -> Flags:
         return (hit_points == 0) & self.crowd.is_there(fight)
@@ -301,8 +305,10 @@ class Side:
             "spells",
             "heals",
             "marks",
+            *(("full_hit_points", "ac", "thac0") if self.is_changed else ()),
         )
-        shown = {f"{self.name} {field}": self.crowd.values(fight, field) for field in fields}
+        kept = filter(self.crowd.keeps, fields)
+        shown = {f"{self.name} {field}": self.crowd.values(fight, field) for field in kept}
         shown[f"{self.name} stunned"] &= self.standing(fight)
         return shown
 

@@ -12,13 +12,12 @@ from oddsmith.errors import BadInput
 from oddsmith.files import read_text
 from oddsmith.inputs.own_files import own_module, path_and_name
 from oddsmith.model.game import game_mechanics, game_module, is_built_in
-from oddsmith.model.own_code import reached_from
+from oddsmith.model.own_code import REPLACES_MARK, reached_from
 from oddsmith.model.rule import RULE_MARK
 from oddsmith.model.rulebook import Book, is_section
 from oddsmith.names import match_name
 from oddsmith.plain.mechanics.mechanic import Mechanic
 from oddsmith.plain.mechanics.replacement import Replacement
-from oddsmith.plain.mechanics.replacing import REPLACES_MARK
 
 
 def own_mechanics(code: Any) -> list[Mechanic[..., Any]]:

@@ -9,6 +9,7 @@ from typing import Any
 
 from oddsmith.model.fields import Declared
 
+REPLACES_MARK = "__oddsmith_replaces__"  # on a house rule: the names of its mechanics
 # A class that is made by calling type() gives "abc" as its module.
 _LIBRARIES = sys.stdlib_module_names - {"abc"} | {
     "oddsmith",

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 from oddsmith.engine.designer_errors import pointing
 from oddsmith.errors import BadInput, Impossible, RuleError, TooLarge
+from oddsmith.model.own_code import REPLACES_MARK
 from oddsmith.names import suggestion
 from oddsmith.plain.outside import OWN_CHANCE
 from oddsmith.plain.playing.machine import StillGoing
@@ -34,6 +35,8 @@ _ADVICE = {
     "and so does .sort(): write sorted(dice).",
     r"object is not callable": "A variable has taken the name of this function. Rename the "
     "variable.",
+    r"can only concatenate str": 'To put a number in a text, write f"left: {number}". If the '
+    'text is dice, such as "1d8", put roll(…) round it.',
     r"(operand type|not supported between|concatenate).*('str'|\"int\").*('int'|to str)"
     r"|'int' and 'str'|'str' object cannot be interpreted": "One of these is text. If it is "
     'dice, such as "1d8", put roll(…) round it; for a number of dice that varies, roll(f"{n}d6").',
@@ -121,6 +124,8 @@ def _unknown(name: str, text: Text) -> str:
             f"{name} has no value here. Give it one first, in this function and on every way to "
             "this line; a helper gets it as an argument, and returns what it changed."
         )
+    if name in getattr(text.function, REPLACES_MARK, ()):
+        return f"call the version of {name} that you replace as usual(…)."
     if name in _IMPORTS:
         return f"{name} is not known yet. Add at the top: {_IMPORTS[name]}"
     if name in ("random", "randint"):

@@ -151,9 +151,6 @@ class Top:
         try:
             result = aloud(call) if own.prints else call()
         except (Exception, NeverEnds) as fault:
-            if isinstance(fault, RecursionError) and own.name in names_in(own.function.__code__):
-                advice = f"{own.name} now means this function itself. Call usual in its place."
-                raise pointing_into(own.function, advice, def_line(own.function)) from None
             # The stack may run out within a blameless rule that the faulty one is stacked with.
             if not isinstance(fault, RecursionError):
                 explain(fault, [own.text], only_loops=True)
@@ -183,6 +180,10 @@ def guarding(book: Book, mechanic: Mechanic[..., Any]) -> Iterator[None]:
         with redirect_stdout(io.StringIO()) if any(map(_prints, texts)) else nullcontext():
             yield
     except (Exception, NeverEnds) as fault:
+        for each in book.replacements if isinstance(fault, RecursionError) else ():
+            for name in {each.name, each.title}.intersection(names_in(each.function.__code__)):
+                advice = f"{name} now means this function itself. Call usual in its place."
+                raise pointing_into(each.function, advice, def_line(each.function)) from None
         explain(fault, texts, only_loops=True)
         explain(fault, texts, only_loops=False)
         raise

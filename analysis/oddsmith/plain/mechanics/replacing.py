@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from oddsmith.errors import BadInput
 from oddsmith.model.game import is_built_in
+from oddsmith.model.own_code import REPLACES_MARK
 from oddsmith.model.rulebook import PLAYED, Book
 from oddsmith.plain.watchdog import Watchdog
 
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
     from oddsmith.plain.mechanics.replacement import Top
 
 F = TypeVar("F", bound=Callable[..., Any])
-REPLACES_MARK = "__oddsmith_replaces__"
 
 
 def replaces(name: str) -> Callable[[F], F]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import count
 from typing import Any, NamedTuple
 
 from oddsmith.errors import BadInput
@@ -18,7 +17,6 @@ from oddsmith.plain.mechanics.crowds.shelf import Known, Shelf
 from oddsmith.plain.watchdog import Watchdog
 
 _MOST_WAYS = 50_000
-_MOST_PLAYS = 4_000  # to fill one table
 
 # New values of fields, and amounts of notes, in the order of their names.
 Change = tuple[tuple[str, Any], ...]
@@ -41,6 +39,10 @@ class Leaving(NamedTuple):
     wide: tuple[str, ...] = ()
     width: int = 1
     probe: bool = False
+
+    @property
+    def whole(self) -> Leaving:
+        return Leaving(wide=self.wide, width=self.width)
 
 
 _NOTHING = Leaving()
@@ -65,15 +67,21 @@ class Changes:
             return self._probed(step, records, leaving)
 
         def marked(step: Step) -> Step:
-            is_live = (
-                leaving.wide and records[1:] and self._is_too_wide(step, records, reads, leaving)
-            )
-            return Step(play_live, (0, 1), (step,)) if is_live else step
+            may_go_live = leaving.wide and (records[1:] or not leaving.pairs)
+            if not (may_go_live and self._is_too_wide(step, records, reads, leaving)):
+                return step
+            if not leaving.pairs:  # a probe has looked at what came of it, and is no narrower
+                raise TooManyWays
+            return Step(play_live, (0, 1), (step,))
 
         if (live := marked(step)) is not step:
             return Known({(((), ()), (live,)): 1.0}, reads, book.reads)
         try:
-            scenes = list(self._scenes(step, records, reads, book))
+            scenes = list(
+                self._scenes(
+                    step, records, reads, book, _NOTHING if leaving.pairs else leaving.whole
+                )
+            )
         except TooManyWays:
             raise BadInput(
                 f"the dice of {step.name} fall in over {_MOST_WAYS:,} "
@@ -81,7 +89,7 @@ class Changes:
             ) from None
         for scene, odds in scenes:
             changes = tuple(tuple(sorted(written.items())) for written in scene.written)
-            leaves = _NOTHING if scene.was_hurried and not leaving.pairs else leaving
+            leaves = leaving.whole if scene.was_hurried and not leaving.pairs else leaving
             queue = list(map(marked, scene.queue))
             for way, chance in self._after(changes, queue, records, reads, book, leaves):
                 ways[way] = ways.get(way, 0) + odds * chance
@@ -93,12 +101,13 @@ class Changes:
         records: Sequence[Values],
         reads: Reads,
         book: Book,
+        hurried: Leaving,
         after_each: Callable[[], None] = lambda: None,
     ) -> Iterator[tuple[_Scene, float]]:
         version, dealing = step.version_in(book), Queueing(book)
 
         def play() -> _Scene:
-            scene = dealing.scene = _Scene(self, records, reads, book)
+            scene = dealing.scene = _Scene(self, records, reads, book, hurried)
             version(*scene.records, *step.arguments)
             after_each()
             return scene
@@ -109,10 +118,9 @@ class Changes:
         self, step: Step, records: Sequence[Values], reads: Reads, leaving: Leaving
     ) -> bool:
         """It is tried on set amounts, or the answer would itself need a table by them all."""
-        version = step.version_in(self.book.fresh())
-        if not version or is_built_in(getattr(version, "function", version)):
+        if not step.function or is_built_in(step.function_in(self.book.fresh())):
             return False
-        gauge, probing = leaving.wide[0], leaving._replace(probe=True)
+        gauge, probing = leaving.wide[0], leaving.whole._replace(probe=True)
         full: Values = dict.fromkeys(leaving.wide, leaving.width) | {ANY + gauge: True}
         return any(
             self.asked(step, records, [amounts] * 2, reads, self.book.fresh(), probing).plays == 0
@@ -120,19 +128,17 @@ class Changes:
         )
 
     def _probed(self, step: Step, records: Sequence[Values], leaving: Leaving) -> Known:
-        """It has no `plays` if they would be too many."""
-        reads, plays = [set[str]() for _ in records], count(1)
+        """It has no `plays` if it is to be played live."""
+        from oddsmith.plain.mechanics.crowds.probing import goes_live
 
-        def weigh() -> None:
-            wide = [field for each in reads for field in each if field in leaving.wide]
-            if next(plays) * leaving.width ** len(wide) > _MOST_PLAYS and leaving.wide[0] in wide:
-                raise TooManyWays
+        reads, book = [set[str]() for _ in records], self.book.fresh()
 
-        try:
-            self._scenes(step, records, reads, self.book.fresh(), weigh)
-        except Exception:  # a fault may lie in the set amounts alone, and live play will tell
-            return Known({}, reads, set(), plays=0)
-        return Known({}, reads, set())
+        def play(can_be_live: bool, after_each: Callable[[], None]) -> None:
+            hurried = leaving.whole if can_be_live else _NOTHING
+            self._scenes(step, records, reads, book, hurried, after_each)
+
+        is_live = goes_live(step.function_in(book), play, reads, leaving.wide, leaving.width)
+        return Known({}, reads, set(), plays=0 if is_live else 1)
 
     def first_step(
         self, change: Change, steps: tuple[Step, ...], record: Values, reads: set[str], book: Book
@@ -154,7 +160,7 @@ class Changes:
         """The ways of some changes and then a queue. What it looks at is added to `reads`."""
         later: tuple[Step, ...] = ()
         if not leaving.pairs and any(step.places[1:] for step in queue[1:]):
-            leaving = _NOTHING
+            leaving = leaving.whole
         if leaving.singles and queue:
             now = len(queue[0].places) > 1 and queue[0].function is not play_live
             queue, later = queue[:now], tuple(queue[now:])
@@ -223,16 +229,19 @@ def play_live(first: Record, second: Record, step: Step) -> None:
 
 
 class _Scene(Scene):
-    def __init__(self, changes: Changes, values: Sequence[Values], reads: Reads, book: Book):
+    def __init__(
+        self, changes: Changes, values: Sequence[Values], reads: Reads, book: Book, hurried: Leaving
+    ):
         super().__init__(changes.kind, values, reads)
-        self._changes, self._book, self.was_hurried = changes, book, False
+        self._asked = partial(changes.asked, book=book, leaving=hurried)
+        self.was_hurried = False
 
     def hurry(self) -> None:
         """Each step is one choice among its ways."""
         for step in self.queue:
             more: tuple[Change, ...] = (step.arguments,)
             if step.function:
-                known = self._changes.asked(step, self.values, self.written, self.reads, self._book)
+                known = self._asked(step, self.values, self.written, self.reads)
                 more, _ = dealer().choose(known.options, None)
             for place, change in zip(step.places, more, strict=True):
                 for field, value in change:

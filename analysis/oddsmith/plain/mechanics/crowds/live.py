@@ -13,6 +13,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from oddsmith.engine.branches import LUCK_CELLS, Branches
+from oddsmith.engine.designer_errors import pointing_into
+from oddsmith.errors import BadInput
 from oddsmith.model.roll import Array, Finer
 from oddsmith.plain.mechanics.crowds.changes import LATER, Change, moved, play_live
 from oddsmith.plain.mechanics.crowds.crowd import Crowd
@@ -59,6 +61,7 @@ class Live:
         self._crowds, self._codes, self._notes = crowds, codes, notes
         self._depths = np.zeros(len(codes[0]), np.uint16)
         self._agendas: list[tuple[Step, ...]] = []  # the steps that a record may have for later
+        self._last: Step | None = None
         self._ready: list[_Call] = []
         self._looking: list[_Call] = []
         self.rolling: list[_Call] = []
@@ -77,6 +80,15 @@ class Live:
         if calls:
             places = fated(_Dice(calls, len(self._depths)))
             self._ready += [call.told(places.take(call.trials)) for call in calls]
+
+    def blamed(self, message: str) -> BadInput:
+        """On the function that was last played."""
+        from oddsmith.plain.mechanics.faulty_line import def_line
+
+        if self._last is None:
+            return BadInput(message)
+        function = self._last.function_in(self._crowds[0].book)
+        return pointing_into(function, message, def_line(function))
 
     def _find_ready(self) -> bool:
         self._agendas, numbers = self._crowds[0].numbered(self._codes[0], LATER)
@@ -108,7 +120,7 @@ class Live:
                 yield from call.among(depths == depth)
 
     def _play(self, call: _Call) -> None:
-        places, agendas = call.step.places, self._agendas
+        places, agendas, self._last = call.step.places, self._agendas, call.step
         scene = LiveScene([self._crowds[place] for place in places], call.seen[1:])
         try:
             stop = scene.played(call.step._replace(arguments=self._given(call, scene)))

@@ -13,7 +13,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from oddsmith.engine.branches import Branches
-from oddsmith.errors import BadInput
 from oddsmith.model.roll import Array, Fates, Finer, Roll
 from oddsmith.plain.mechanics.crowds.changes import Leaving, carry_on
 from oddsmith.plain.mechanics.crowds.crowd import Crowd
@@ -61,9 +60,9 @@ def _played_out(roll: Roll, label: str, first: _Part, flips: Flips, rest: Tables
             more = fated(part, f"{label}, part {number}")
             codes[:], spared = (codes[0] ^ more.first, codes[1] ^ more.second), part.spared()
             notes += more.notes
-    raise BadInput(
-        f"one {label} was still going after {_MOST_PARTS} steps. Does a house rule loop, or call "
-        "itself in place of usual?"
+    raise live.blamed(
+        f"one {label} was still going after {_MOST_PARTS} steps. Check that any loop ends, and "
+        "that a house rule calls usual and not itself."
     )
 
 

@@ -99,6 +99,8 @@ class Record:
 
     @classmethod
     def _unknown(cls, field: str) -> BadInput:
+        if isinstance(getattr(cls, field, None), property):
+            return BadInput(f"{field} follows from the other fields, and cannot be set.")
         hint = suggestion(field, list(cls._kinds)) or f" It has: {listing(list(cls._kinds))}."
         return BadInput(f"a {cls.__name__.lower()} has no {field}.{hint}")
 

@@ -9,9 +9,11 @@ from __future__ import annotations
 
 import typing
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from functools import cache
 from typing import Any, NamedTuple
 
+from oddsmith.dice import Die
 from oddsmith.errors import BadInput
 from oddsmith.model.rulebook import Book
 from oddsmith.plain.every_way import Odometer
@@ -37,6 +39,10 @@ class Step(NamedTuple):
     def version_in(self, book: Book) -> Any:
         function = self.function
         return version_in(book, function) if isinstance(function, Mechanic) else function
+
+    def function_in(self, book: Book) -> Any:
+        """The `def` that is in force."""
+        return getattr(version := self.version_in(book), "function", version)
 
 
 class Scene:
@@ -84,6 +90,7 @@ class Queueing(Odometer):
     def called(self, mechanic: Any, version: Any, arguments: Any, named: Any) -> Any:
         if named or not (places := self._places_if_queued(mechanic, arguments)):
             return self._at_once(version, arguments, named)
+        _check_whole(mechanic, arguments)
         self.scene.queue.append(Step(mechanic, places, arguments[len(places) :]))
         self.scene.waiting.update(places)
         return None
@@ -97,6 +104,15 @@ class Queueing(Odometer):
 
     def _at_once(self, version: Any, arguments: Any, named: Any) -> Any:
         return version(*arguments, **named)
+
+
+def _check_whole(mechanic: Mechanic[..., None], arguments: Sequence[Any]) -> None:
+    """Now, while the line that calls it is still running."""
+    for place, given in enumerate(arguments):
+        if type(given) in (float, Fraction):
+            name = mechanic.function.__code__.co_varnames[place]
+            if typing.get_type_hints(mechanic.function).get(name) in (int, Die):
+                raise BadInput(f"{name} must be a whole number, and not {given}. Divide with //.")
 
 
 @cache
