@@ -203,6 +203,24 @@ def test_a_house_rule_cannot_tell_how_it_is_played(holds, calls_played_live):
     assert found.mean("blue_wins") == 1
 
 
+def test_nor_can_it_under_one_that_is_live(calls_played_live):
+    @replaces("turn")
+    def wary(usual, fighter, foe):
+        fighter.fled = is_whole(fighter.hit_points)
+
+    @replaces("turn")
+    def by_name(usual, fighter, foe):
+        if fighter.hit_points + foe.hit_points:
+            usual(fighter, foe=foe)
+
+    situation = {"red.hit_points": "3d8", "first": "red", "rounds": 1}
+    effort = {"trials": 500, "seed": 1, "grouped": False}
+    assert (
+        oddsmith.simulate("duel", situation, house=[wary, by_name], **effort).mean("blue_wins") == 1
+    )
+    assert calls_played_live
+
+
 def test_one_that_could_tell_is_refused_where_tables_would_take_minutes():
     @replaces("turn")
     def wary(usual, fighter, foe):

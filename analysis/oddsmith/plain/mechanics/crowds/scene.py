@@ -7,6 +7,7 @@ played early only if the caller looks at a record that it may change.
 
 from __future__ import annotations
 
+import inspect
 import typing
 from collections.abc import Callable, Sequence
 from fractions import Fraction
@@ -88,6 +89,9 @@ class Queueing(Odometer):
     scene: Scene
 
     def called(self, mechanic: Any, version: Any, arguments: Any, named: Any) -> Any:
+        if named and _queued_with(mechanic.function):
+            bound = inspect.signature(mechanic.function).bind(*arguments, **named)
+            arguments, named = bound.args, bound.kwargs
         if named or not (places := self._places_if_queued(mechanic, arguments)):
             return self._at_once(version, arguments, named)
         _check_whole(mechanic, arguments)
