@@ -1,66 +1,40 @@
 """A creature's attacks, from a cell of damage, a cell that counts them, or both."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from functools import lru_cache
-from itertools import takewhile
-from typing import NamedTuple
 
-from lark import Token
-
-from oddsmith.dice import Die
-from oddsmith.errors import BadInput, quoted
-from oddsmith.names import suggestion
+from oddsmith.errors import quoted
+from oddsmith.stat_blocks.damage_cell import (
+    LIMBS,
+    NUMBERS,
+    DamageCell,
+    Group,
+    before_a_sign,
+    choices_in,
+    fewest,
+    spread,
+    times_of,
+)
 from oddsmith.stat_blocks.grammar import (
-    Cell,
-    Choice,
     Part,
-    as_date,
-    die_of,
-    in_notation,
     parsed,
     tidied,
-    written,
 )
 from oddsmith.stat_blocks.pairing import NOT_A_BLOW, Blow, Entry, Kind, stems, times_made
-from oddsmith.stat_blocks.phrases import ELEMENTS, plainly
+from oddsmith.stat_blocks.phrases import plainly
 from oddsmith.stat_blocks.unused_figures import unused_figures
-
-MAX_ATTACKS = 20
 
 Turns = tuple[tuple[Blow, ...], ...]
 
 
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_NO_ATTACK = _words("nil none no")
+_NO_ATTACK = ("nil", "none", "no")
 _NONE_COUNTED = re.compile(r"0( \(\D*\))?")
-_NUMBERS = {"one": 1, "two": 2, "both": 2, "twice": 2, "three": 3, "four": 4, "five": 5, "six": 6}
-_LIMBS = _words("claw bite horn hoof talon beak tail sting fist tentacle gore butt kick pincer paw")
-_SOMETIMES = _words(
-    "if when while vs versus against on defensive hug rend rake charge charging round"
-)
-_UNITS = _words("hp point points pt pts damage dmg")
-_ALL = _words("all each both")
-_SCALES = _words("hd level die dice foot age")
-# Any other word after a figure of damage may change what it means, as in `1d6 per leech`.
-_PLAIN_WORDS = _LIMBS | _UNITS | _ALL | ELEMENTS
-_PLAIN_WORDS |= _words("hit piercing slashing blunt type punch slam touch trample constrict")
 _RIDER = re.compile(
     rf"(?:\+ ?|\bplus |(?:[(/,&]|\band) ?(?=(?:{'|'.join(sorted(NOT_A_BLOW - {'special'}))})\b))"
     r"([a-z][a-z ]*[a-z])"
 )
 _TWO_SENTENCES = re.compile(r"(\d [^.()]+)\. (?:damage:? )?(\d.*)", re.IGNORECASE)
-
-
-class _Group(NamedTuple):
-    """Like attacks. `times` is None where no number was printed, and `blow` where no damage was."""
-
-    times: int | None
-    blow: Blow | None
-    name: tuple[str, ...] = ()
 
 
 def turns(damage: str, attacks: str, weapons: Collection[str], notes: list[str]) -> Turns:
@@ -90,14 +64,14 @@ def _turns(damage: str, attacks: str, weapons: Collection[str], notes: list[str]
     is_harmless = tidied(attacks) in _NO_ATTACK and not re.search(r"\d", damage)
     if is_harmless or tidied(damage) in _NO_ATTACK or _NONE_COUNTED.fullmatch(attacks):
         return ()
-    reader = _Reader(damage, attacks, weapons, notes)
+    reader = DamageCell(damage, attacks, weapons, notes)
     listed = reader.listed(is_counted=bool(attacks))
     kinds, rate = [], re.fullmatch(r"(\d+) ?/ ?([12])( [a-zA-Z ()]+)?", attacks) if damage else None
     if damage and attacks:
         counted = plainly(attacks, notes)
         # With one damage, the bare word in `1 fist/whirlwind` is a choice or a remark.
         bare = re.fullmatch(r"(\d+ [a-z]+) ?/ ?([a-z]+)", counted) if len(listed) == 1 else None
-        if bare and {*stems(bare[2])}.isdisjoint(stems(" ".join([*_LIMBS, *weapons]))):
+        if bare and {*stems(bare[2])}.isdisjoint(stems(" ".join([*LIMBS, *weapons]))):
             counted = f"{bare[1]} + {bare[2]}"
         kinds = _kinds(counted, notes)
         notes += _riders(counted, damage)
@@ -128,38 +102,8 @@ def _riders(attacks: str, damage: str) -> list[str]:
     return [f"{quoted(rider)} is not played" for rider in unsaid]
 
 
-def _before_a_sign(part: Part) -> list[Token]:
-    return list(takewhile(lambda token: token.type != "SIGN", part.said))
-
-
-def _choices(cell: Cell) -> Cell:
-    """In `1 bite or breath, 1 tail`, the bare word is a choice for the bite alone.
-
-    In `fist or club (2d8)`, the dice are those of either.
-    """
-    if len(cell) < 2 or {token.type for token in cell[1][0].said} != {"WORD"}:
-        return cell
-    (*before, last), (other, *after) = cell[:2]
-    if not other.asides:
-        return (cell[0] + cell[1][1:], cell[1][:1]) if len(cell) == 2 else cell
-    is_a_name = not last.asides and all(map(str.isdigit, last.of("FIGURE"))) and last.of("WORD")
-    if is_a_name and NOT_A_BLOW.isdisjoint(last.said + other.said) and other.asides[0]:
-        shared = last._replace(asides=other.asides)
-        return (
-            ((*before, shared, *after), *cell[1:]) if other.asides[0][0][0].of("FIGURE") else cell
-        )
-    return cell
-
-
-def _blows(groups: list[_Group]) -> tuple[Blow, ...]:
-    return tuple(group.blow for group in _spread(groups) if group.blow)
-
-
-def _spread(groups: list[_Group]) -> list[_Group]:
-    counts = [1 if group.times is None else group.times for group in groups]
-    if sum(counts) > MAX_ATTACKS:
-        raise BadInput(f"{sum(counts):,} attacks is past the limit of {MAX_ATTACKS} a turn.")
-    return [group for group, times in zip(groups, counts, strict=True) for _ in range(times)]
+def _blows(groups: list[Group]) -> tuple[Blow, ...]:
+    return tuple(group.blow for group in spread(groups) if group.blow)
 
 
 def _kinds(typed: str, notes: list[str], *, are_attacks: bool = False) -> list[Kind]:
@@ -177,18 +121,18 @@ def _kinds(typed: str, notes: list[str], *, are_attacks: bool = False) -> list[K
     cell = parsed(counted if re.search(r"\d", typed) else label.replace("_", " "))
     if len(cell) > 1:
         notes.append(f"{quoted(typed)} gives a choice, and the first is used")
-    parts = _choices(cell)[0]
+    parts = choices_in(cell)[0]
     while not parts[0].said and parts[0].asides[0]:
         parts = parts[0].asides[0][0]
     numbers = [_number_of(part, notes) for part in parts]
     are_attacks |= len(cell) > 1 and len(parts) == 1 and not str(parts[0]).endswith("s")
-    if not (are_attacks or {*numbers} != {None} or all(_LIMBS & {*p.of("WORD")} for p in parts)):
+    if not (are_attacks or {*numbers} != {None} or all(LIMBS & {*p.of("WORD")} for p in parts)):
         return []
     return [
         Kind(
             0 if "defensive" in part.said else 1 if number is None else number,
             NOT_A_BLOW.isdisjoint(part.of("WORD")[:1]),
-            stems(" ".join(_before_a_sign(part))),
+            stems(" ".join(before_a_sign(part))),
         )
         for number, part in zip(numbers, parts, strict=True)
         if number is not None or numbers[0] is None or len(cell) == 1
@@ -197,192 +141,11 @@ def _kinds(typed: str, notes: list[str], *, are_attacks: bool = False) -> list[K
 
 def _number_of(part: Part, notes: list[str]) -> int | None:
     """How many attacks a part counts, at its start or as in `claw (x2)`."""
-    if times := _times(part, notes):
+    if times := times_of(part, notes):
         return times
     first = part.said[0] if part.said else None
     if first is None or first.type != "FIGURE":
-        return _NUMBERS.get(first or "")
+        return NUMBERS.get(first or "")
     if "d" in first and not "".join(part.of("WORD")).endswith("s"):
         return None  # its damage
-    return _least(first, notes)
-
-
-def _times(part: Part, notes: list[str]) -> int | None:
-    bracketed = [aside[0][0] for aside in part.asides if aside and len(aside[0][0].said) == 1]
-    marks = [mark for p in (part, *bracketed) for mark in p.of("EACH") + p.of("TIMES")]
-    if len(marks) > 1:
-        raise BadInput(f"{quoted(part)} is counted twice. To multiply damage, write *.")
-    return _least(marks[0].strip("x "), notes) if marks else None
-
-
-def _least(figure: str, notes: list[str]) -> int:
-    if not figure.isdigit():
-        notes.append(f"{quoted(figure)} attacks are counted as the fewest")
-    return die_of(figure, []).low if "d" in figure else int(re.split(r"\D", figure)[0])
-
-
-class _Reader:
-    """Of the cell that holds the damage. With `has_counts`, `2 claws` is no damage of 2."""
-
-    def __init__(
-        self, damage: str, attacks: str, weapons: Collection[str], notes: list[str]
-    ) -> None:
-        self.typed, self.notes, self.has_counts = damage or attacks, notes, not damage
-        self.weapons = {re.sub(r"[\W_]", "", name): name for name in weapons}
-        self.plain = {*stems(" ".join([*_PLAIN_WORDS, *weapons]).replace("_", " "))}
-        self.named = stems(attacks) if damage else ()
-
-    def is_plain(self, words: str) -> bool:
-        return self.plain.issuperset(stems(words))
-
-    def listed(self, *, is_counted: bool) -> list[_Group]:
-        """An entry for each attack, whether or not it deals damage."""
-        if self.has_counts and re.fullmatch(r"[\d/ ]+", self.typed):
-            raise BadInput(f"{quoted(self.typed)} counts attacks, but gives no damage. Add that.")
-        plain = plainly(self.typed, self.notes)
-        if plain == tidied(self.typed) and (die := in_notation(self.typed, self.notes)) is not None:
-            return [_Group(1, Blow(die))]
-        pair = re.fullmatch(r"(\d\d?)/(\d\d?)", self.typed)
-        if pair and pair[1] != pair[2] and not is_counted:
-            raise as_date(self.typed)
-        if (kind := re.search(r"weapon/(\w+)", plain)) and kind[1] in self.weapons:
-            plain = plain.replace(kind[0], kind[1])  # one weapon, and which it is
-        listed = _spread(self._chosen(parsed(plain)))
-        if not any(group.blow for group in listed):
-            raise BadInput(
-                f"{quoted(self.typed)} gives no damage.{suggestion(self.typed, self.weapons, 0.8)} "
-                "Write dice such as 1d6, a weapon's name, or Nil for no attack."
-            )
-        return listed
-
-    def _refusal(self, fault: str) -> BadInput:
-        return BadInput(f"{quoted(self.typed)} {fault}. Write dice such as 1d4/1d4/1d8.")
-
-    def _chosen(self, cell: Cell) -> list[_Group]:
-        """The first choice that deals damage."""
-        carried = None
-        for choice in _choices(cell):
-            groups = list(self._groups(choice, carried))
-            blows = [group.blow for group in groups if group.blow]
-            if any(blow.weapon or blow.damage.high or choice == cell[-1] for blow in blows):
-                if len(cell) > 1:
-                    self.notes.append(
-                        f"{quoted(self.typed)} gives a choice, and the first that deals damage "
-                        "is used"
-                    )
-                return groups
-            carried = None if choice[-1].asides else groups[-1].times
-        return [_Group(None, None)]
-
-    def _groups(self, choice: Choice, carried: int | None) -> Iterator[_Group]:
-        """In `2 x tusk/bite (2d6)`, the count is `carried` to the name that has the damage."""
-        for place, part in enumerate(choice):
-            if not part.said:
-                yield from self._chosen(part.asides[0])
-                continue
-            is_rare = place and _SOMETIMES.intersection(_before_a_sign(part))
-            groups = [_Group(None, None)] if is_rare else self._part(part, carried)
-            # `, all plus paralysis` goes with the attacks before it, and is not one more.
-            is_a_rider = place and part.of("SIGN") and _ALL.issuperset(_before_a_sign(part))
-            if groups[0].blow or not is_a_rider:
-                riders = NOT_A_BLOW.difference(_before_a_sign(part))
-                name = stems(" ".join(word for word in part.of("WORD") if word not in riders))
-                yield from (group._replace(name=name) for group in groups)
-            carried = None if groups[0].blow or part.asides else groups[0].times
-            if not groups[0].blow:
-                self.notes.append(f"{quoted(part)} is not played")
-
-    def _part(self, part: Part, carried: int | None) -> list[_Group]:
-        times, said = _times(part, self.notes), [t for t in part.said if t.type != "EACH"]
-        if times and times >= 10 and part.of("TIMES") and not part.of("WORD"):
-            raise self._refusal("may be many attacks or a multiple, for which the sign is *")
-        if "per" in part.said and _SCALES.intersection(part.said):
-            raise self._refusal("depends on the creature's size")
-        inner = next((a for a in part.asides if re.search(r"(?<![x\d])\d", written(a))), None)
-        if self.has_counts and part.asides and len(said) == 1 and said[0].isdigit():
-            return self._after_a_count(int(said[0]), inner or part.asides[0])
-        if times is None and len(said) > 1 and said[1].type == "WORD" and said[1] not in _UNITS:
-            has_damage = inner or len(part.of("FIGURE")) > 1 or self._weapon(part)
-            is_plural = "s" in (said[1][-1], said[-1][-1])
-            if said[0].isdigit() and (self.has_counts or has_damage):
-                times, said = int(said[0]), said[1:]
-            elif self.has_counts and part.asides and said[0].type == "FIGURE" and is_plural:
-                times, said = _least(said[0], self.notes), said[1:]
-            elif said[0] in _NUMBERS:
-                times = _NUMBERS[said[0]]
-            elif said[0].isdigit() and said[1].removesuffix("s") in _LIMBS - {said[1]}:
-                raise self._refusal("counts attacks, but gives no damage")
-        times, part = carried if times is None else times, part._replace(said=tuple(said))
-        weapon = self._weapon(part)
-        signed = {n + 1 for n, token in enumerate(said) if token.type == "SIGN"}
-        if any(token.type == "FIGURE" and n not in signed for n, token in enumerate(said)):
-            return [_Group(times, Blow(self._damage(part, inner)))]
-        if rider := re.search(r"(\+|\bplus) ([a-z].*)", " ".join(said)):
-            self.notes.append(f"{quoted(rider[2])} is not played")
-        if inner and not (weapon and inner[0][0].said[:1] in [("+",), ("-",)]):
-            return self._bracketed(inner, times)
-        if weapon:
-            if not self.is_plain(name := " ".join(_before_a_sign(part))):
-                self.notes.append(f"{quoted(name)} is taken for a plain {weapon}")
-            bonus = re.search(r"[-+] ?\d+(?![\dd])", str(part))
-            return [
-                _Group(times, Blow(Die(int(bonus[0].replace(" ", "")) if bonus else 0), weapon))
-            ]
-        if part.of("FIGURE"):
-            raise self._refusal("starts with a sign")
-        return [_Group(times, None)]
-
-    def _after_a_count(self, times: int, inner: Cell) -> list[_Group]:
-        """As in `3 (1d4/1d4/1d8)`. Other books print the average damage so, as in `4 (1d8)`."""
-        groups = self._bracketed(inner, times) if inner else [_Group(times, None)]
-        blow = groups[0].blow if len(groups) == 1 < times else None
-        if blow and not blow.weapon and int(blow.damage.mean) == times:
-            raise self._refusal("may be a count or an average, with dice after it")
-        return groups
-
-    def _bracketed(self, inner: Cell, times: int | None) -> list[_Group]:
-        """The damage after an attack's name."""
-        if times and any(part.of("TIMES") for part in inner[0]):
-            raise self._refusal("has an x inside a counted attack. To multiply damage, write *")
-        has_counts, self.has_counts = self.has_counts, False
-        groups = self._chosen(inner)
-        self.has_counts = has_counts
-        if times is None or len(_spread(groups)) == times:
-            return groups
-        return [_Group(times, next((group.blow for group in groups if group.blow), None))]
-
-    def _damage(self, part: Part, inner: Cell | None) -> Die:
-        """The first figure, with those that are plainly added to it."""
-        first = next(n for n, token in enumerate(part.said) if token.type == "FIGURE")
-        die, rest = die_of(part.said[first], self.notes), list(part.said[first + 1 :])
-        if inner and inner[0][0].said[:1] == ("+",) and inner[0][0].said[-1] in ELEMENTS:
-            rest += inner[0][0].said
-        elif inner and len(part.said) == 1 and len(die) == 1:
-            raise self._refusal("may be a count or an average, with dice after it")
-        signs = [n for n, token in enumerate(rest) if token.type == "SIGN"]
-        if any(token.type == "FIGURE" for token in rest[: signs[0] if signs else None]):
-            raise self._refusal("has two figures for one attack")
-        asides = () if signs else part.asides  # which then belong to what is added
-        after = " ".join([*_before_a_sign(part)[first + 1 :], *map(written, asides)])
-        if not self.plain.union(self.named).issuperset(stems(after)):
-            self.notes.append(f"{quoted(part)} is played as plain damage, on every hit")
-        for start, end in zip(signs, [*signs[1:], None], strict=False):
-            sign, *added = rest[start:end]
-            if added and added[0].type == "FIGURE" and ELEMENTS.issuperset(added[1:]):
-                more = die_of(added[0], self.notes)
-                die = die - more if sign == "-" else die + more
-            elif not added or sign == "-":
-                raise self._refusal("has a sign with no figure after it")
-            else:
-                self.notes.append(f"{quoted(' '.join(added))} is not played")
-        return die
-
-    def _weapon(self, part: Part) -> str | None:
-        """The longest name that the words end in, as `long sword` in `a long sword`."""
-        words = _before_a_sign(part)
-        named = re.sub(
-            r"\W|(type|each|used|damage)$", "", "".join(w for w in words if w.type == "WORD")
-        )
-        spelt = (named, named.removesuffix("s"))
-        names = [name for run in spelt for name in self.weapons if run.endswith(name)]
-        return self.weapons[max(names, key=len)] if names else None
+    return fewest(first, notes)
