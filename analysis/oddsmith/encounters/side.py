@@ -71,6 +71,7 @@ class Side:
         self.book, self.name, self.creatures = book, name, tuple(creatures)
         self.position, self.targeting = position or Position(), targeting
         self.recovers = any(creature.heals for creature in self.creatures)
+        self._rolls_hit_points = any(len(creature.hit_points) > 1 for creature in self.creatures)
         self.has_morale = any(creature.morale is not None for creature in self.creatures)
         back = [place for place, creature in enumerate(creatures) if creature.rank == "back"]
         self.back_rank = back if len(back) < len(creatures) else []
@@ -161,7 +162,7 @@ class Side:
             away="fled",
             notes=self.tolls(),
             spared=[field for field, is_needed in self.needs().items() if not is_needed],
-            wide=["full_hit_points"] * any(len(each.hit_points) > 1 for each in self.creatures),
+            wide=["full_hit_points"] * self._rolls_hit_points,
         )
 
     def fighter(self, place: int, hit_points: int, **rolled: Any) -> Fighter | None:
@@ -225,8 +226,7 @@ class Side:
 
     def mustered(self, codes: list[Counts], trials: int) -> Fight:
         fight = self.rallied(self.crowd.mustered(codes, trials))
-        is_rolled = any(len(creature.hit_points) > 1 for creature in self.creatures)
-        if self.recovers and is_rolled and not self.crowd.keeps("full_hit_points"):
+        if self.recovers and self._rolls_hit_points and not self.crowd.keeps("full_hit_points"):
             fight[f"{self.name}_full"] = self.hit_points(fight)
         return fight
 

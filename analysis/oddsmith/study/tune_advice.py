@@ -20,7 +20,7 @@ def either_side(
     varied: Grid, tried: Sequence[tuple[Cell, Run]], outcome: str, target: float
 ) -> str:
     """The settings nearest to a target from below and from above, if there are both."""
-    means = [run.figure(outcome).mean for _, run in tried]
+    means = [run.mean(outcome) for _, run in tried]
     below = max((mean for mean in means if mean < target), default=None)
     above = min((mean for mean in means if mean > target), default=None)
     if below is None or above is None:

@@ -118,12 +118,13 @@ class Changes:
         self, step: Step, records: Sequence[Values], reads: Reads, leaving: Leaving
     ) -> bool:
         """It is tried on set amounts, or the answer would itself need a table by them all."""
-        if not step.function or is_built_in(step.function_in(self.book.fresh())):
+        book = self.book.fresh()  # what a probe reads, no trial need have read
+        if not step.function or is_built_in(step.function_in(book)):
             return False
         gauge, probing = leaving.wide[0], leaving.whole._replace(probe=True)
         full: Values = dict.fromkeys(leaving.wide, leaving.width) | {ANY + gauge: True}
         return any(
-            self.asked(step, records, [amounts] * 2, reads, self.book.fresh(), probing).plays == 0
+            self.asked(step, records, [amounts] * 2, reads, book, probing).plays == 0
             for amounts in (full, full | {gauge: 1})
         )
 

@@ -134,13 +134,16 @@ class Crowd(Generic[R]):
 
     def in_play(self, state: State, place: int | slice = slice(None)) -> Array:
         """A row of flags for each record, or that of the one in a place."""
-        return (state[self.name][place] & (2**self.bits - 1)) != 0
+        return self._are_in_play(state[self.name][place])
 
     def any_in_play(self, state: State, places: Sequence[int] = ()) -> Array:
         """Among those in some places, or else among all."""
         codes = state[self.name]
         joined = reduce(or_, (codes[place] for place in places or range(len(codes))))
-        return (joined & (2**self.bits - 1)) != 0
+        return self._are_in_play(joined)
+
+    def _are_in_play(self, codes: Array) -> Array:
+        return (codes & (2**self.bits - 1)) != 0
 
     def is_there(self, state: State) -> Array:
         """Whether each place holds anybody, in play or not."""
@@ -204,7 +207,7 @@ class Crowd(Generic[R]):
             self._befallen[deed] = table
         if (new := table.take(codes, mode="wrap")).min() < 0:
             unknown = np.bincount(codes[new < 0]).nonzero()[0]
-            deeds = deed * (unknown & (2**self.bits - 1) != 0)
+            deeds = deed * self._are_in_play(unknown)
             table[unknown] = self.effects.drawn(deeds, unknown, None)[0]
             new = table.take(codes, mode="wrap")
         self.widened(state)[place][trials] = new
@@ -212,7 +215,7 @@ class Crowd(Generic[R]):
     def befall_each(self, state: State, places: int | Array, trials: Array, deeds: Array) -> None:
         """As `befall`, where each trial has a deed of its own, which may take notes."""
         codes = state[self.name][places, trials]
-        new, notes = self.befallen(deeds * (codes & (2**self.bits - 1) != 0), codes)
+        new, notes = self.befallen(deeds * self._are_in_play(codes), codes)
         self.widened(state)[places, trials] = new
         self.take_note(state, trials, notes)
 

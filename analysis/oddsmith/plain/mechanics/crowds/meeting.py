@@ -28,7 +28,7 @@ _FEWEST_TRIES = 256
 def meet(
     roll: Roll,
     state: State,
-    function: Callable[..., None],
+    function: _Function,
     first: One,
     second: One | None = None,
     *arguments: Any,
@@ -80,9 +80,7 @@ def may_harm(state: State, function: _Function, first: One, second: One) -> Arra
     return _may(harms, state, function, first, second)
 
 
-def _may(
-    test: _Test, state: State, function: Callable[..., None], first: One, second: One
-) -> Array:
+def _may(test: _Test, state: State, function: _Function, first: One, second: One) -> Array:
     a, b, other = first.codes(state), second.codes(state), second.crowd
     passes, step = np.zeros(len(a), bool), Step(function, (0, 1), ())
     # One way is proof, and is found far sooner than all the ways of a wide function are.
@@ -100,7 +98,7 @@ def _may(
 
 
 def _every_way(
-    function: Callable[..., None], first: One, other: Crowd[Any], a: Array, b: Array
+    function: _Function, first: One, other: Crowd[Any], a: Array, b: Array
 ) -> tuple[Array, Array, Array, Array]:
     """For each way: its trial, the two new codes and its odds."""
     trials = ((a != 0) & (b != 0)).nonzero()[0]
